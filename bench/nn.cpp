@@ -70,8 +70,7 @@ struct Target {
 };
 
 /// Multiplications and additions in the graph's matrix products, as the back end does them.
-double operations(const Graph& graph, Board board) {
-  const cpu::Tiling tiling = cpu::Tiling::best_for(graph.signature.input.board);
+double operations(const Graph& graph, cpu::Tiling tiling, Board board) {
   double products = 0;
   for (const Node& node : graph.nodes) {
     if (node.inputs.empty()) continue;
@@ -108,8 +107,10 @@ void fill(Session& session, const std::vector<Board>& boards) {
 /// Returns the operations of one batch.
 double run(benchmark::State& state, InstructionSet set, Graph graph,
            const std::vector<Board>& boards) {
+  const cpu::Tiling tiling =
+      cpu::choose_tiling(graph, cpu::tuned_to_processor(*cpu::find_kernels(set)));
   double total = 0;
-  for (const Board board : boards) total += operations(graph, board);
+  for (const Board board : boards) total += operations(graph, tiling, board);
   const auto program = hornbeam::nn::cpu_backend({set}).compile(std::move(graph));
   const auto session = program->make_session(boards.size());
   fill(*session, boards);
@@ -172,9 +173,9 @@ Graph chess_transformer() { return smolgen_network({8, 8}, 10, 8, 32, 128); }
 
 void add_all(Target target) {
   if (!cpu::find_kernels(target.set)) return;
-  add("trunk/6x64/8x8", target, convolutions<8, 64, 6>, {8, 8}, {1, 2, 3, 4, 6, 8, 16}, true);
+  add("trunk/6x64/8x8", target, convolutions<8, 64, 6>, {8, 8}, {1, 2, 3, 4, 6, 12, 24}, true);
   add("trunk/6x96/19x19", target, convolutions<19, 96, 6>, {19, 19}, {1, 2, 4}, true);
-  add("trunk/6x96/9x9", target, convolutions<9, 96, 6>, {9, 9}, {1, 3, 6, 12, 24}, true);
+  add("trunk/6x96/9x9", target, convolutions<9, 96, 6>, {9, 9}, {1, 4, 8, 24}, true);
   add("trunk/10x256/19x19", target, convolutions<19, 256, 10>, {19, 19}, {1, 4}, true);
   add("dense/96", target, dense_layers<96>, {8, 8}, {8}, true);
   add("dense/1024", target, dense_layers<1024>, {8, 8}, {1, 8}, true);
@@ -182,7 +183,7 @@ void add_all(Target target) {
   add("attention/19x19", target, attention_layers<19>, {19, 19}, {1}, true);
   add("network/maia", target, like_maia, {8, 8}, {1, 2, 4, 6, 8, 12, 24});
   add("network/g170/19x19", target, like_g170, {19, 19}, {1, 2, 4});
-  add("network/g170/9x9", target, like_g170, {9, 9}, {1, 3, 6, 12, 24});
+  add("network/g170/9x9", target, like_g170, {9, 9}, {1, 4, 8, 24});
   add("network/go_transformer/19x19", target, go_transformer, {19, 19}, {1, 4}, true);
   add("network/chess_transformer", target, chess_transformer, {8, 8}, {1, 8}, true);
 }

@@ -53,8 +53,8 @@ Tensor random_layer(Net& net, Tensor x, const std::vector<Tensor>& earlier) {
 TEST_CASE("3x3 convolutions are right on every board from 2x2 to 19x19") {
   std::vector<Board> boards(18 * 18);
   for (int i = 0; i < 18 * 18; ++i) boards[i] = {2 + i % 18, 2 + i / 18};
-  // The largest board decides between tiles of 5 and of 4.
-  for (const Board largest : {Board{19, 19}, Board{12, 12}}) {
+  // The largest board decides between tiles of 5x5, 4x4 and 8x4.
+  for (const Board largest : {Board{19, 19}, Board{12, 12}, Board{8, 8}}) {
     std::erase_if(boards, [&](Board b) { return std::max(b.width, b.height) > largest.width; });
     Net net({.planes = 3, .board = largest});
     check_against_reference(net.done(net.linear(net.linear(net.planes(), 3), 5, {3, 3})), boards);
@@ -73,6 +73,27 @@ TEST_CASE("layers with weights fuse a norm, a skip and any activation") {
       const Tensor y = net.batch_norm(net.linear(first, 7, window));
       check_against_reference(net.done(net.activate(net.add("skip", skip, y), f)),
                               {{9, 9}, {2, 2}, {11, 6}});
+    }
+  }
+}
+
+TEST_CASE("wide tiles fuse a skip and any activation, on boards that do not fill them") {
+  for (const Activation f : activations) {
+    CAPTURE(f);
+    Net net({.planes = 5, .board = {8, 8}});
+    const Tensor x = net.linear(net.planes(), 19);
+    const Tensor skip = net.linear(x, 7);
+    const Tensor y = net.add("skip", skip, net.batch_norm(net.linear(x, 7, {3, 3})));
+    check_against_reference(net.done(net.activate(y, f)), {{7, 6}, {1, 1}, {8, 8}, {1, 8}, {8, 3}});
+  }
+}
+
+TEST_CASE("3x3 convolutions are right whether or not a batch makes whole register tiles") {
+  for (const Board board : {Board{8, 4}, Board{5, 5}}) {  // One tile each.
+    Net net({.planes = 3, .board = board});
+    const Graph graph = net.done(net.linear(net.linear(net.planes(), 9), 128, {3, 3}));
+    for (const int rows : {4, 5, 6, 7, 8, 10, 12}) {
+      check_against_reference(graph, std::vector<Board>(rows, board));
     }
   }
 }

@@ -42,11 +42,22 @@ inline std::string title_of(InstructionSet set) {
   return set == InstructionSet::avx2 ? "AVX2" : "NEON";
 }
 
+inline Kernels tuned_to_processor(Kernels kernels) {
+#ifdef __x86_64__
+  // A Xeon's core multiplies wide vectors faster than its last cache can bring it their weights.
+  kernels.wide_tiles = kernels.geometry.lanes < avx512::lanes || __builtin_cpu_is("amd");
+  // Zen 3 hides the stores of eight sums better than those of twelve. Older cores need more sums
+  // than that to keep busy.
+  kernels.four_rows = kernels.geometry.lanes == avx2::lanes && __builtin_cpu_is("amdfam19h");
+#endif
+  return kernels;
+}
+
 inline Kernels in_precision(const Kernels& found, Precision precision) {
   if (precision == Precision::fp16) {
     throw Error("the cpu back end has no half precision. Use fp32 or int16.");
   }
-  Kernels kernels = found;
+  Kernels kernels = tuned_to_processor(found);
   if (precision == Precision::fp32) return kernels;
 #ifdef __x86_64__
   if (&found == &avx2::kernels) kernels.integers_for = avx2::fixed_point_for;

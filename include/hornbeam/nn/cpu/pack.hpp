@@ -47,11 +47,30 @@ struct Layer {
   }
 };
 
+/// Wide tiles multiply a sixth less than square ones, but have two thirds more weights and use each
+/// half as often, so these must stay in cache. Integers round too coarsely for them.
+inline Tiling choose_tiling(const Graph& graph, const Kernels& kernels) {
+  constexpr std::size_t cache_bytes = std::size_t{16} << 20;
+  std::size_t filters = 0;
+  for (const Node& node : graph.nodes) {
+    const auto* conv = std::get_if<op::Conv>(&node.op);
+    if (!conv || conv->window != op::Window{3, 3}) continue;
+    filters += static_cast<std::size_t>(conv->inputs) * conv->outputs;
+  }
+  const bool cached = filters * Tiling::widest().products() * sizeof(float) <= cache_bytes;
+  return Tiling::best_for(graph.signature.input.board,
+                          cached && kernels.wide_tiles && !kernels.integers_for);
+}
+
 /// Turns groups into kernels, moving the graph's weights into the store.
 class Packer {
  public:
   Packer(Graph& graph, const Kernels& kernels, WeightStore& store)
-      : graph_(graph), kernels_(kernels), geometry_(kernels.geometry), store_(store) {}
+      : graph_(graph),
+        kernels_(kernels),
+        geometry_(kernels.geometry),
+        tiling_(choose_tiling(graph, kernels)),
+        store_(store) {}
 
   Step::Kernel pack(const Group& group) {
     Op& op = graph_.nodes[group.head].op;
@@ -80,8 +99,8 @@ class Packer {
     }
     if (window == op::Window{3, 3}) {
       const Panels panels = panels_of(group, layer.conv.inputs, layer.conv.outputs);
-      const Tiling tiling = Tiling::best_for(graph_.signature.input.board);
-      return step::Winograd{linear(transformed(layer, tiling, panels)), panels, tiling};
+      return step::Winograd{linear(transformed(layer, tiling_, panels)), panels, tiling_,
+                            kernels_.four_rows};
     }
     const Panels panels = panels_of(group, layer.lines(), layer.conv.outputs);
     const float* weights = affine ? in_panels(layer, panels) : in_shared_panels(layer, panels);
@@ -242,6 +261,7 @@ class Packer {
   Graph& graph_;
   const Kernels& kernels_;
   Geometry geometry_;
+  Tiling tiling_;
   WeightStore& store_;
   std::map<std::tuple<const void*, int, const void*>, const float*> shared_;
   std::vector<float> filters_;

@@ -34,7 +34,7 @@ class Chunking {
   /// Beyond this many rows, the weights' trip is hidden behind the arithmetic. Small tiles have
   /// less of that to hide it behind.
   [[nodiscard]] std::size_t best_rows(Board board) const {
-    const bool small_tiles = tiling_ && tiling_->side == 4;
+    const bool small_tiles = tiling_ && tiling_->height == 4;
     return divide_up(cost_of(small_tiles ? 48 : tiling_ ? 32 : 22), cost(board));
   }
 
@@ -48,11 +48,11 @@ class Chunking {
  private:
   static constexpr std::size_t least_cost = 16;  ///< It bounds the rows of a chunk.
 
-  [[nodiscard]] std::size_t tile_points() const { return tiling_->side * tiling_->side; }
+  [[nodiscard]] std::size_t tile_points() const { return tiling_->points(); }
 
-  /// Of so many tiles. Without convolutions, 16 points stand for one.
+  /// Of so many square tiles. Where there are none, 16 points stand for one.
   [[nodiscard]] std::size_t cost_of(std::size_t tiles) const {
-    return tiles * (tiling_ ? tile_points() : 16);
+    return tiles * (tiling_ && !tiling_->wide() ? tile_points() : 16);
   }
 
   std::optional<Tiling> tiling_;

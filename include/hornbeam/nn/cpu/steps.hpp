@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hornbeam/nn/cpu/layout.hpp"
+#include "hornbeam/nn/cpu/tiling.hpp"
 #include "hornbeam/nn/graph.hpp"
 #include "hornbeam/nn/session.hpp"
 
@@ -46,6 +47,7 @@ struct Dense : Linear {
 struct Winograd : Linear {
   Panels panels{};
   Tiling tiling{};
+  bool four_rows = false;  ///< See Kernels.
 };
 
 /// Any convolution, as a product with its input's windows laid out in rows.
@@ -180,6 +182,10 @@ struct Kernels {
   void (*transform_filters)(const float* filters, Tiling, Panels, float* packed) = nullptr;
   /// If set, gives the format for a matrix of that depth, or null where floats are faster.
   const IntegerFormat* (*integers_for)(std::size_t depth) = nullptr;
+  /// Whether the outer cache can feed a core the larger weights of a wide Tiling.
+  bool wide_tiles = true;
+  /// Whether Winograd's products are faster in register tiles of four rows than in the tallest.
+  bool four_rows = false;
 };
 
 }  // namespace hornbeam::nn::detail::cpu

@@ -7,6 +7,8 @@
 // clang-format off
 #include "hornbeam/nn/cpu/kernels/math.inc"
 #include "hornbeam/nn/cpu/kernels/gemm.inc"
+#include "hornbeam/nn/cpu/kernels/winograd_square.inc"
+#include "hornbeam/nn/cpu/kernels/winograd_wide.inc"
 #include "hornbeam/nn/cpu/kernels/winograd.inc"
 #include "hornbeam/nn/cpu/kernels/sparse.inc"
 #include "hornbeam/nn/cpu/kernels/pointwise.inc"

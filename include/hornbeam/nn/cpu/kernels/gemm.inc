@@ -8,10 +8,10 @@ struct Strip {
   std::size_t depth;
   float* c;
   std::size_t c_stride;
-  const float* bias;
-  const float* skip;
-  std::size_t skip_stride;
-  Activation activation;
+  const float* bias = nullptr;
+  const float* skip = nullptr;
+  std::size_t skip_stride = 0;
+  Activation activation = Activation::identity;
   const float* row_units = nullptr;  ///< These two in fixed point only.
   const float* column_units = nullptr;
 };
@@ -34,6 +34,10 @@ struct Lookahead {
   const char* next;
   std::size_t pace;  ///< Bytes for each step in depth; at most two cache lines.
 };
+
+constexpr std::size_t pace_of(std::size_t width, std::size_t tiles) {
+  return std::min(divide_up(width * sizeof(float), tiles), 2 * line_bytes);
+}
 
 template <class Sum, std::size_t Rows, std::size_t Vectors>
 HORNBEAM_INLINE void accumulate(const Strip& strip, std::size_t row, Lookahead& ahead,
@@ -60,6 +64,13 @@ HORNBEAM_INLINE void accumulate(const Strip& strip, std::size_t row, Lookahead& 
   } while (++a != end);
 }
 
+template <std::size_t Rows, std::size_t Vectors>
+HORNBEAM_INLINE void store_tile(const Vec (&sums)[Rows][Vectors], float* to, std::size_t stride) {
+  HORNBEAM_UNROLL for (std::size_t r = 0; r < Rows; ++r, to += stride) {
+    HORNBEAM_UNROLL for (std::size_t v = 0; v < Vectors; ++v) store(to + v * lanes, sums[r][v]);
+  }
+}
+
 /// Computes rows `first` up to `last` of a strip, in register tiles. Returns where to fetch next.
 template <class Sum, std::size_t Rows, std::size_t Vectors>
 const char* multiply_tiles(const Strip& strip, std::size_t first, std::size_t last,
@@ -83,14 +94,13 @@ const char* multiply_tiles(const Strip& strip, std::size_t first, std::size_t la
             load(skip + v * lanes);
       }
     }
-    const Vec floor = splat(floor_of(strip.activation));
-    const Patch c{strip.c + row * strip.c_stride, strip.c_stride, Rows, Vectors * lanes};
-    float* to = c.data;
-    HORNBEAM_UNROLL for (std::size_t r = 0; r < Rows; ++r, to += c.stride) {
-      HORNBEAM_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
-        store(to + v * lanes, max(floor, sums[r][v]));
+    if (strip.activation == Activation::relu) {
+      HORNBEAM_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+        HORNBEAM_UNROLL for (Vec& sum : sums[r]) sum = max(splat(0), sum);
       }
     }
+    const Patch c{strip.c + row * strip.c_stride, strip.c_stride, Rows, Vectors * lanes};
+    store_tile(sums, c.data, c.stride);
     finish(strip.activation, c);
   }
   return ahead.next;
@@ -125,8 +135,7 @@ struct Cut {
 
   static Cut of(std::size_t rows, std::size_t width) {
     const std::size_t tiles = divide_up(rows, most_rows(width / lanes));
-    return {width, rows / tiles, rows % tiles * (rows / tiles + 1),
-            std::min(divide_up(width * sizeof(float), tiles), 2 * line_bytes)};
+    return {width, rows / tiles, rows % tiles * (rows / tiles + 1), pace_of(width, tiles)};
   }
 
   template <class Sum>
@@ -139,9 +148,11 @@ struct Cut {
   }
 };
 
+/// Keeps a strip's weights well within the second cache.
+inline constexpr std::size_t max_depth = 512;
+
 inline void multiply(const Product& p) {
   if (p.panels.integers) return p.panels.integers->multiply(p);
-  constexpr std::size_t max_depth = 512;  // Keeps a strip's weights well within the second cache.
   const std::size_t depth = p.panels.depth;
   const std::size_t piece =
       depth <= max_depth ? depth : divide_up(depth, divide_up(depth, max_depth));

@@ -13,26 +13,45 @@ struct Stream {
   [[nodiscard]] const float* at(std::size_t vector) const { return data + vector * stride; }
 };
 
-inline void run(const step::Map& map, const Step& step, const Chunk& chunk) {
-  const View y = chunk.tensor(step.output);
-  const Vec floor = splat(floor_of(map.activation));
-  for (std::size_t row = 0; row < chunk.rows(); ++row) {
-    const Stream x(chunk, step.inputs[slot::x], row, nullptr);
-    const Stream offset(chunk, step.inputs[slot::offset], row, chunk.zeros);
-    const Stream factor(chunk, step.inputs[slot::factor], row, map.scale ? map.scale : chunk.ones);
-    const Stream shift(chunk, step.inputs[slot::shift], row, map.bias ? map.bias : chunk.zeros);
-    const Stream skip(chunk, step.inputs[slot::skip], row, chunk.zeros);
-    const std::size_t vectors = y.shape.vectors(chunk.boards[row]);
-    float* const first = chunk.start(y, row);
-    for (std::size_t v = 0; v < vectors; ++v) {
-      float* to = first + v * y.stride;
-      for (std::size_t c = 0; c < y.stride; c += lanes) {
-        const Vec sum = load(x.at(v) + c) + load(offset.at(v) + c);
-        const Vec mapped = fma(sum, load(factor.at(v) + c), load(shift.at(v) + c));
-        store(to + c, max(floor, mapped + load(skip.at(v) + c)));
+/// (x + offset) * factor + shift + skip on one row, and no less than `floor`.
+struct MapRow {
+  Stream x, offset, factor, shift, skip;
+  float floor;
+
+  /// Whether the same offset, factor and shift serve all points.
+  [[nodiscard]] bool uniform() const { return offset.stride + factor.stride + shift.stride == 0; }
+
+  /// For `Points` vectors of y from `first` on, which share those three.
+  template <std::size_t Points>
+  HORNBEAM_INLINE void apply(std::size_t first, const View& y) const {
+    for (std::size_t c = 0; c < y.stride; c += lanes) {
+      const Vec plus = load(offset.at(first) + c);
+      const Vec times = load(factor.at(first) + c);
+      const Vec then = load(shift.at(first) + c);
+      HORNBEAM_UNROLL for (std::size_t v = first; v != first + Points; ++v) {
+        const Vec mapped = fma(load(x.at(v) + c) + plus, times, then);
+        store(y.at(v) + c, max(splat(floor), mapped + load(skip.at(v) + c)));
       }
     }
-    finish(map.activation, {first, 0, 1, vectors * y.stride});
+  }
+};
+
+inline void run(const step::Map& map, const Step& step, const Chunk& chunk) {
+  constexpr std::size_t group = 4;
+  const View all = chunk.tensor(step.output);
+  for (std::size_t row = 0; row < chunk.rows(); ++row) {
+    const MapRow terms{{chunk, step.inputs[slot::x], row, nullptr},
+                       {chunk, step.inputs[slot::offset], row, chunk.zeros},
+                       {chunk, step.inputs[slot::factor], row, map.scale ? map.scale : chunk.ones},
+                       {chunk, step.inputs[slot::shift], row, map.bias ? map.bias : chunk.zeros},
+                       {chunk, step.inputs[slot::skip], row, chunk.zeros},
+                       floor_of(map.activation)};
+    const View y{chunk.start(all, row), all.stride, all.shape};
+    const std::size_t vectors = y.shape.vectors(chunk.boards[row]);
+    std::size_t v = 0;
+    for (; terms.uniform() && v + group <= vectors; v += group) terms.apply<group>(v, y);
+    for (; v < vectors; ++v) terms.apply<1>(v, y);
+    finish(map.activation, {y.data, 0, 1, vectors * y.stride});
   }
 }
 

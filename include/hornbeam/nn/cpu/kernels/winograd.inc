@@ -1,138 +1,48 @@
 // 3x3 convolution by Winograd's minimal filtering (Lavin and Gray, 2016); see Tiling.
 // Transformed tiles lie in the scratch space as [value of the tile][tile][channel].
 
-/// B^T d. The row for a point p applies the polynomial whose roots are all the other points. So
-/// the factor (x - c) comes first, and what remains is F(4, 3), whose rows pair up as p and -p.
-template <int Side>
-HORNBEAM_INLINE void transform_input(Vec (&d)[Side + 2]) {
-  constexpr Tiling t = Tiling::of(Side);
-  constexpr float aa = t.a * t.a;
-  constexpr float bb = t.b * t.b;
-  Vec e[6];
-  HORNBEAM_UNROLL for (int i = 0; i < 6; ++i) {
-    if constexpr (Side == 5) {
-      e[i] = fma(-t.c, d[i], d[i + 1]);
-    } else {
-      e[i] = d[i];
-    }
-  }
-  if constexpr (Side == 5) d[6] = fma(aa * bb, d[1], fma(-aa - bb, d[3], d[5]));
-  const Vec even_a = fma(-bb, e[2], e[4]);
-  const Vec odd_a = fma(-bb, e[1], e[3]);
-  const Vec even_b = fma(-aa, e[2], e[4]);
-  const Vec odd_b = fma(-aa, e[1], e[3]);
-  d[0] = fma(aa * bb, e[0], fma(-aa - bb, e[2], e[4]));
-  d[1] = fma(t.a, odd_a, even_a);
-  d[2] = fma(-t.a, odd_a, even_a);
-  d[3] = fma(t.b, odd_b, even_b);
-  d[4] = fma(-t.b, odd_b, even_b);
-  d[5] = fma(aa * bb, e[1], fma(-aa - bb, e[3], e[5]));
-}
-
-/// A^T m: output j is the sum over the points p of p^j m[p]. Infinity counts only for the last.
-template <int Side>
-HORNBEAM_INLINE void transform_output(const Vec (&m)[Side + 2], Vec (&y)[Side]) {
-  constexpr Tiling t = Tiling::of(Side);
-  const Vec pair_a[2] = {m[1] + m[2], m[1] - m[2]};
-  const Vec pair_b[2] = {m[3] + m[4], m[3] - m[4]};
-  y[0] = (m[0] + pair_a[0]) + pair_b[0];
-  if constexpr (Side == 5) y[0] += m[6];
-  float a = t.a;
-  float b = t.b;
-  float c = t.c;
-  HORNBEAM_UNROLL for (int j = 1; j < Side; ++j, a *= t.a, b *= t.b, c *= t.c) {
-    Vec sum = j == Side - 1 ? fma(a, pair_a[j % 2], m[5]) : pair_a[j % 2] * a;
-    if constexpr (Side == 5) sum = fma(c, m[6], sum);
-    y[j] = fma(b, pair_b[j % 2], sum);
-  }
-}
-
-/// A tile's place on the board of its row.
-struct TilePlace {
-  Board board;
-  int left;
-  int top;
-};
-
-template <int Side>
-void transform_tile(const View& x, TilePlace place, const float* zeros, float* to,
-                    std::size_t plane) {
-  constexpr int size = Side + 2;
-  const float* points[size][size];
-  for (int i = 0; i < size; ++i) {
-    const unsigned y = place.top + i - 1;
-    HORNBEAM_UNROLL for (int j = 0; j < size; ++j) {
-      const unsigned column = place.left + j - 1;
-      const unsigned width = place.board.width;
-      const bool inside = y < static_cast<unsigned>(place.board.height) && column < width;
-      points[i][j] = inside ? x.at(y * width + column) : zeros;
-    }
-  }
-  const std::size_t channels = x.stride;
-  for (std::size_t c = 0; c < channels; c += lanes) {
-    Vec half[size][size];
-    Vec d[size];
-    for (int i = 0; i < size; ++i) {
-      HORNBEAM_UNROLL for (int j = 0; j < size; ++j) d[j] = load(points[i][j] + c);
-      transform_input<Side>(d);
-      HORNBEAM_UNROLL for (int j = 0; j < size; ++j) half[j][i] = d[j];
-    }
-    float* out = to + c;
-    for (int j = 0; j < size; ++j) {
-      HORNBEAM_UNROLL for (int i = 0; i < size; ++i) d[i] = half[j][i];
-      transform_input<Side>(d);
-      HORNBEAM_UNROLL for (int i = 0; i < size; ++i, out += plane) {
-        store(out, d[i]);
-        __builtin_prefetch(out + line_floats, 1);  // Too many streams for the hardware to follow.
+/// The products are small and many, so calls and tests between their register tiles would cost 3%.
+/// This needs rows and columns that make whole tiles, and gives the same bits as `multiply`.
+template <std::size_t Rows>
+void multiply_whole_tiles(const Product& p, std::size_t products) {
+  constexpr std::size_t width = panel_vectors * lanes;
+  const std::size_t plane = p.a - p.c;
+  const std::size_t pace = pace_of(width, p.rows / Rows);
+  Strip strip{p.a, p.a_stride, p.b, p.panels.depth, p.c, p.c_stride};
+  for (; products > 0; --products, strip.a += plane, strip.c += plane) {
+    for (std::size_t first = 0; first < p.panels.columns; first += width) {
+      const float* next = strip.b + strip.depth * width;
+      Lookahead ahead{reinterpret_cast<const char*>(next), pace};
+      for (std::size_t row = 0; row < p.rows; row += Rows) {
+        Vec sums[Rows][panel_vectors] = {};
+        accumulate<FloatingPoint>(strip, row, ahead, sums);
+        store_tile(sums, strip.c + row * strip.c_stride + first, strip.c_stride);
       }
+      strip.b = next;
     }
   }
 }
 
-/// `skip`, which may be null, and `y` point to the row's first point.
-template <int Side>
-void restore_tile(const step::Winograd& conv, const float* from, std::size_t plane, TilePlace place,
-                  const float* skip, float* y) {
-  constexpr int size = Side + 2;
-  const std::size_t channels = conv.panels.columns;
-  const int width = std::min(Side, place.board.width - place.left);
-  const int height = std::min(Side, place.board.height - place.top);
-  const std::size_t line = place.board.width * channels;
-  const std::size_t corner = place.top * line + place.left * channels;
-  const Vec floor = splat(floor_of(conv.activation));
-  for (std::size_t c = 0; c < channels; c += lanes) {
-    Vec half[Side][size];
-    Vec m[size];
-    Vec out[Side];
-    const float* in = from + c;
-    for (int j = 0; j < size; ++j) {
-      HORNBEAM_UNROLL for (int i = 0; i < size; ++i, in += plane) {
-        m[i] = load(in);
-        __builtin_prefetch(in + line_floats);
-      }
-      transform_output<Side>(m, out);
-      HORNBEAM_UNROLL for (int i = 0; i < Side; ++i) half[i][j] = out[i];
-    }
-    const Vec bias = load(conv.bias + c);
-    for (int i = 0; i < height; ++i) {
-      transform_output<Side>(half[i], out);
-      std::size_t at = corner + i * line + c;
-      HORNBEAM_UNROLL for (int j = 0; j < Side; ++j, at += channels) {
-        if (j >= width) continue;
-        const Vec sum = out[j] + bias;
-        store(y + at, max(floor, skip ? sum + load(skip + at) : sum));
-      }
-    }
+/// `p` is the first product. Each overwrites the input of the one before it, which halves the cache
+/// that is needed.
+inline void multiply_planes(const step::Winograd& conv, Product p) {
+  const std::size_t products = conv.tiling.products();
+  if (!p.panels.integers && p.panels.depth <= max_depth &&
+      p.panels.columns % (panel_vectors * lanes) == 0) {
+    if (conv.four_rows && p.rows % 4 == 0) return multiply_whole_tiles<4>(p, products);
+    if (p.rows % tile_rows == 0) return multiply_whole_tiles<tile_rows>(p, products);
   }
-  finish(conv.activation, {y + corner, line, static_cast<std::size_t>(height), width * channels});
+  const std::size_t plane = p.a - p.c;
+  const std::size_t matrix = p.panels.stored_size();
+  for (std::size_t i = 0; i < products; ++i, p.a += plane, p.b += matrix, p.c += plane) multiply(p);
 }
 
-template <int Side>
+template <class Tiles>
 void convolve(const step::Winograd& conv, const Step& step, const Chunk& chunk) {
-  constexpr Tiling tiling = Tiling::of(Side);
   const View x = chunk.tensor(step.inputs[slot::x]);
   const View skip = chunk.tensor(step.inputs[slot::skip]);
   const View y = chunk.tensor(step.output);
+  constexpr Tiling tiling = Tiles::tiling;
   std::size_t tiles = 0;
   for (const Board board : chunk.boards) tiles += tiling.tiles(board);
   const std::size_t plane = tile_plane_size(tiles, std::max(x.stride, y.stride));
@@ -140,60 +50,50 @@ void convolve(const step::Winograd& conv, const Step& step, const Chunk& chunk) 
   float* to = chunk.scratch + plane;
   for (std::size_t row = 0; row < chunk.rows(); ++row) {
     const Board board = chunk.boards[row];
-    const View source{chunk.start(x, row), x.stride, x.shape};
-    for (int top = 0; top < board.height; top += Side) {
-      for (int left = 0; left < board.width; left += Side, to += x.stride) {
-        transform_tile<Side>(source, {board, left, top}, chunk.zeros, to, plane);
-      }
-    }
+    Tiles::transform({chunk.start(x, row), x.stride, x.shape}, board, chunk.zeros, to, plane);
+    to += tiling.tiles(board) * x.stride;
   }
-  const std::size_t matrix = conv.panels.stored_size();
-  // Each product overwrites the input of the one before it, which halves the cache that is needed.
-  for (std::size_t i = 0; i < tiling.products(); ++i) {
-    float* result = chunk.scratch + i * plane;
-    multiply({tiles, result + plane, x.stride, conv.weights + i * matrix, conv.panels, result,
-              y.stride});
-  }
+  multiply_planes(conv, {tiles, chunk.scratch + plane, x.stride, conv.weights, conv.panels,
+                         chunk.scratch, y.stride});
   const float* from = chunk.scratch;
   for (std::size_t row = 0; row < chunk.rows(); ++row) {
     const Board board = chunk.boards[row];
-    for (int top = 0; top < board.height; top += Side) {
-      for (int left = 0; left < board.width; left += Side, from += y.stride) {
-        restore_tile<Side>(conv, from, plane, {board, left, top}, chunk.start(skip, row),
-                           chunk.start(y, row));
-      }
-    }
+    Tiles::restore(conv, from, plane, board, chunk.start(skip, row), chunk.start(y, row));
+    from += tiling.tiles(board) * y.stride;
   }
 }
 
 inline void run(const step::Winograd& conv, const Step& step, const Chunk& chunk) {
-  conv.tiling.side == 4 ? convolve<4>(conv, step, chunk) : convolve<5>(conv, step, chunk);
+  if (conv.tiling.wide()) return convolve<WideTiles>(conv, step, chunk);
+  if (conv.tiling.width == 4) return convolve<SquareTiles<4>>(conv, step, chunk);
+  convolve<SquareTiles<5>>(conv, step, chunk);
 }
 
 HORNBEAM_INLINE Vec combine(const std::array<float, 3>& g, Vec a, Vec b, Vec c) {
   return fma(g[0], a, fma(g[1], b, c * g[2]));
 }
 
-/// G f G^T, with the values of a tile in the order of `transform_tile`: column by column.
+/// G f G^T, with the values of a tile column by column.
 inline void transform_filters(const float* filters, Tiling tiling, Panels panels, float* packed) {
   constexpr std::size_t band = 16;  // Inputs whose filters stay in cache while they are reread.
-  const auto g = tiling.filter_transform();
-  const int size = tiling.side + 2;
+  const FilterTransform across = tiling.across();
+  const FilterTransform down = tiling.down();
+  const int size = tiling.height + 2;
   const std::size_t matrix = panels.size();
   for (std::size_t first = 0; first < panels.columns; first += panels.width) {
     const std::size_t width = panels.width_at(first);
     for (std::size_t top = 0; top < panels.depth; top += band) {
-      for (int j = 0; j < size; ++j) {
+      for (int j = 0; j < tiling.width + 2; ++j) {
         for (std::size_t k = top; k < std::min(panels.depth, top + band); ++k) {
           for (std::size_t c = 0; c < width; c += lanes) {
             const float* f = filters + k * panels.columns + first + c;
             Vec half[3];
             HORNBEAM_UNROLL for (int y = 0; y < 3; ++y, f += 3 * matrix) {
-              half[y] = combine(g[j], load(f), load(f + matrix), load(f + 2 * matrix));
+              half[y] = combine(across[j], load(f), load(f + matrix), load(f + 2 * matrix));
             }
             float* to = packed + j * size * matrix + first * panels.depth + k * width + c;
             for (int i = 0; i < size; ++i) {
-              store(to + i * matrix, combine(g[i], half[0], half[1], half[2]));
+              store(to + i * matrix, combine(down[i], half[0], half[1], half[2]));
             }
           }
         }
