@@ -54,8 +54,8 @@ struct ToomCook {
 struct WholeRank {
   static constexpr int width = 8;
   static constexpr int points = 5;  ///< In each direction.
-  static constexpr float a = 0.4375f;
-  static constexpr float b = 0.8125f;
+  static constexpr float a = 0.375f;
+  static constexpr float b = 0.75f;
 
   static constexpr FilterTransform filter_transform() {
     constexpr std::array<float, points> at{0, a, -a, b, -b};
