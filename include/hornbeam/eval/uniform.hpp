@@ -16,7 +16,7 @@ struct UniformEvaluator {
   }
 
   /// Large, so that many playouts share each pass through the top of the tree.
-  static std::size_t batch_size() { return 1024; }
+  static std::size_t batch_size() { return 4096; }
   static std::uint64_t fingerprint() { return 1; }
 };
 

@@ -96,7 +96,8 @@ class Chooser : public Survey<State> {
     float second = -std::numeric_limits<float>::infinity();
     for (std::size_t i = 1; i < size_; ++i) {
       const float score = scores_[i];
-      second = std::max(second, std::min(score, top));
+      // In this order g++ does not merge the comparison with the next one into a branch.
+      second = std::max(second, std::min(top, score));
       best = score > top ? i : best;
       top = std::max(top, score);
     }
