@@ -57,10 +57,10 @@ void grow(benchmark::State& state, const G& start, const Rule& rule, const Evalu
       ->Unit(benchmark::kMillisecond)
 
 GROW(chess, hornbeam::chess::Position{}, lc0_rule, hornbeam::UniformEvaluator{})
-    ->ArgsProduct({{200'000, 2'000'000}, {1, 2}, {1, 16, 1024}})
-    ->Args({20'000'000, 1, 1024});
+    ->ArgsProduct({{200'000, 2'000'000}, {1, 2}, {1, 16, 4096}})
+    ->Args({20'000'000, 1, 4096});
 GROW(go, hornbeam::go::Position{}, katago_rule, hornbeam::UniformEvaluator{})
-    ->ArgsProduct({{200'000}, {1, 2}, {1, 16, 1024}});
+    ->ArgsProduct({{200'000}, {1, 2}, {1, 16, 4096}});
 GROW(connect_four, ConnectFour{}, hornbeam::Uct{}, hornbeam::RolloutEvaluator{})
     ->ArgsProduct({{100'000}, {1, 2}, {1, 16}});
 GROW(synthetic, SyntheticGame{.actions = 32}, Puct{.first_play = {.absolute = 0}},

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "hornbeam/search/prefetch.hpp"
 #include "hornbeam/search/prover.hpp"
 #include "hornbeam/search/recomputer.hpp"
 #include "hornbeam/search/trail.hpp"
@@ -45,7 +46,7 @@ class BackUp {
 
   /// A large wave has pushed its own nodes out of the cache. A node comes first, for its link.
   void prefetch_ahead(Trail& trail, std::uint32_t index) const {
-    if (const Node* node = trail[index - 2 * lead].node) prefetch(node, sizeof(Node));
+    if (const Node* node = trail[index - 2 * lead].node) prefetch_to_write(*node);
     const Node* node = trail[index - lead].node;
     if (node == nullptr || !state_.options.recompute) return;
     const Index link = node->link.load(acquire);

@@ -8,6 +8,7 @@
 
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/search/chooser.hpp"
+#include "hornbeam/search/prefetch.hpp"
 #include "hornbeam/search/prover.hpp"
 #include "hornbeam/search/trail.hpp"
 

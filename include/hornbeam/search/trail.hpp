@@ -11,14 +11,6 @@
 
 namespace hornbeam::detail {
 
-inline void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t bytes) {
-#ifdef __GNUC__
-  const auto* memory = static_cast<const char*>(start);
-  for (std::size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(memory + offset);
-  __builtin_prefetch(memory + bytes - 1);
-#endif
-}
-
 /// The nodes that some playouts passed. Playouts that share a node share its step, so a node is
 /// written once for a whole batch: that is what keeps threads from fighting over the top of the
 /// tree.

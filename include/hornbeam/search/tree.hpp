@@ -113,6 +113,16 @@ class Tree {
     }
   }
 
+  /// If another thread has opened child `number` meanwhile, and the next move is just as probable,
+  /// no rule can tell them apart. Returns that one's number then, and otherwise `number`.
+  [[nodiscard]] std::uint32_t stand_in_for(Body& body, std::uint32_t number) const {
+    const Frontier frontier = body.frontier();
+    if (frontier.opened <= number || frontier.exhausted()) return number;
+    const std::span<const Bits> all = priors(body, frontier.moves);
+    const auto likelier = [next = all[frontier.next]](Bits prior) { return prior > next; };
+    return std::count_if(all.begin(), all.end(), likelier) <= number ? frontier.opened : number;
+  }
+
   /// Gives a node to the most probable move that has none, which must be child `number`. `moves`
   /// are the position's legal moves. Null if another thread was first or no memory is left.
   Node* open_child(Body& body, std::uint32_t number, std::span<const Move> moves, Purse& purse) {

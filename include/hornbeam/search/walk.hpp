@@ -12,6 +12,7 @@
 #include "hornbeam/search/cursor.hpp"
 #include "hornbeam/search/endings.hpp"
 #include "hornbeam/search/expansion.hpp"
+#include "hornbeam/search/prefetch.hpp"
 #include "hornbeam/search/shared.hpp"
 
 namespace hornbeam::detail {
@@ -111,7 +112,9 @@ class Walk {
       return stop_at(branch, step, step.held);
     }
     const std::uint32_t end = step.first_child + step.children;
-    if (trail_[end - 1].node == nullptr) open_moves(step, body, cursor_.at(mark));
+    if (trail_[end - 1].node == nullptr) {
+      open_moves(step, shared_.tree.body(body), cursor_.at(mark));
+    }
     for (std::uint32_t child = end; child-- > step.first_child;) {
       if (const auto* node = trail_[child].node) prefetch(node, sizeof *node);
       stack_.push_back({child, branch.depth + 1, mark, child + 1 == end,
@@ -130,13 +133,15 @@ class Walk {
     return false;
   }
 
-  void open_moves(const Step& step, Index body, const G& position) {
+  void open_moves(const Step& step, Body& body, const G& position) {
+    prefetch_to_write(body);
     moves_.clear();
     position.legal_moves(moves_);
     for (std::uint32_t i = 0; i < step.children; ++i) {
       Step& child = trail_[step.first_child + i];
       if (child.node != nullptr) continue;
-      child.node = shared_.tree.open_child(shared_.tree.body(body), child.number, moves_, purse_);
+      child.number = shared_.tree.stand_in_for(body, child.number);
+      child.node = shared_.tree.open_child(body, child.number, moves_, purse_);
       if (child.node != nullptr) child.node->hold(child.held);
     }
   }
