@@ -50,10 +50,14 @@ using Ints [[gnu::vector_size(32)]] = std::int32_t;
 
 HORNBEAM_INLINE Vec root(Vec x) { return _mm256_sqrt_ps(x); }
 
-/// Each lane of `a` and `b` holds two 16-bit integers, and each of `sums` one of 32 bits.
+/// Each lane of `a` and `b` holds two 16-bit integers, and each of `sums` one of 32 bits. In
+/// assembly, because g++ would do all of a tile's multiplications first, and run out of registers.
 HORNBEAM_INLINE Vec add_pair_products(Vec a, Vec b, Vec sums) {
-  const __m256i products = _mm256_madd_epi16(_mm256_castps_si256(a), _mm256_castps_si256(b));
-  return _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(sums), products));
+  Vec products;
+  __asm__("vpmaddwd {%3, %2, %1|%1, %2, %3}\n\tvpaddd {%1, %0, %0|%0, %0, %1}"
+          : "+x"(sums), "=&x"(products)
+          : "x"(a), "x"(b));
+  return sums;
 }
 
 /// As 16-bit integers, which take half a vector's room.
