@@ -5,10 +5,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <new>
 #include <utility>
 
 #include "hornbeam/search/atomic.hpp"
+#include "hornbeam/search/pages.hpp"
 
 namespace hornbeam::detail {
 
@@ -129,7 +129,6 @@ class Arena {
 
  private:
   static constexpr std::size_t chunk_bytes = chunk_units * unit_bytes;
-  static constexpr std::align_val_t chunk_alignment{64};
   static constexpr std::size_t max_chunks = (std::size_t{1} << (32 - chunk_bits)) - 1;
   static constexpr std::uint64_t max_units = std::uint64_t{max_chunks} * chunk_units;
   static constexpr std::uint64_t block_units = 4096;
@@ -170,22 +169,23 @@ class Arena {
     return true;
   }
 
+  /// A huge page is resident as a whole, which would swell the many small trees of self-play.
+  static Pages pages_of(std::size_t chunk) { return {.huge = chunk * chunk_bytes >= 32 << 20}; }
+
   /// Threads that need the same new chunk each make one, and the losers give theirs back.
   void map_chunk(std::size_t number) {
     std::byte* present = chunks_[number].load(acquire);
     if (present != nullptr) return;
-    auto* memory = static_cast<std::byte*>(::operator new(chunk_bytes, chunk_alignment));
+    std::byte* memory = pages_of(number).allocate(chunk_bytes);
     // Release, paired with the acquire above and on failure: the allocation precedes every use.
-    if (!chunks_[number].replace(present, memory, acq_rel)) {
-      ::operator delete(memory, chunk_alignment);
-    }
+    if (!chunks_[number].replace(present, memory, acq_rel)) pages_of(number).free(memory);
   }
 
   void unmap_from(std::size_t first) {
     for (std::size_t number = first; number < max_chunks; ++number) {
       std::byte* memory = chunks_[number].load(relaxed);
       if (memory == nullptr) continue;
-      ::operator delete(memory, chunk_alignment);
+      pages_of(number).free(memory);
       chunks_[number].store(nullptr, relaxed);
     }
   }

@@ -1,15 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/search/chooser.hpp"
-#include "hornbeam/search/prefetch.hpp"
 #include "hornbeam/search/prover.hpp"
+#include "hornbeam/search/scout.hpp"
 #include "hornbeam/search/trail.hpp"
 
 namespace hornbeam::detail {
@@ -33,31 +32,19 @@ class Descent {
     visit_limit_ = visit_limit;
     detour_ = detour;
     if (state_.options.gumbel) split_halving(trail, step++);
-    while (step < trail.size()) {
-      const std::uint32_t end = std::min(trail.size(), step + group_size);
-      if (end - step > 1) prefetch_children(state_.tree, trail, step, end);
-      for (; step < end; ++step) split(trail, step);
+    Scout<Tree, Trail> scout(state_.tree, trail);
+    for (; step < trail.size(); ++step) {
+      scout.look_beyond(step);
+      split(trail, step);
     }
   }
 
  private:
-  static constexpr std::uint32_t group_size = 16;  // Their children fit in the first-level cache.
   static constexpr float hopeless =
       -0.8f;  // Below this utility, a quick loss is worth looking for.
   static constexpr std::uint64_t unplanned_simulations = 800;
 
   using Step = typename Trail::Step;
-
-  /// A place in one node's chain of segments.
-  struct Chain {
-    const Body* body;
-    const Atomic<Index>* link;
-    std::uint32_t first;
-  };
-
-  static Index link_of(const Step& step) {
-    return step.node != nullptr ? step.node->link.load(acquire) : state::unborn;
-  }
 
   /// Two threads with one snapshot of the root would both fill a phase's last places. The one that
   /// comes second does not wait, but deals nothing. Acquire and release: it sees the other's deal.
@@ -71,7 +58,7 @@ class Descent {
   /// Flattened, because compilers stop inlining in a large program, and this is the hot loop.
   [[gnu::flatten, gnu::noinline]] void split(Trail& trail, std::uint32_t index) {
     Step& step = trail[index];
-    const Index link = link_of(step);
+    const Index link = step.link();
     if (!is_body(link)) return;
     Body& body = state_.tree.body(link);
     const Counts counts = step.node->counts();
@@ -146,40 +133,6 @@ class Descent {
       step.ending = std::min(step.held, visits - std::min(visits, counts.visits()));
     }
     return step.ending > 0;
-  }
-
-  /// Follows the steps' chains side by side, one link of each in a round.
-  [[gnu::flatten]] static void prefetch_children(const Tree& tree, Trail& trail,
-                                                 std::uint32_t first, std::uint32_t end) {
-    std::array<Chain, group_size> chains;
-    std::size_t count = 0;
-    for (std::uint32_t step = first; step < end; ++step) {
-      if (const Index link = link_of(trail[step]); is_body(link)) {
-        const Body& body = tree.body(link);
-        prefetch(&body, 64);
-        chains[count++] = {&body, &body.first_segment, 0};
-      }
-    }
-    while (count > 0) {
-      std::size_t kept = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        if (prefetch_segment(tree, chains[i])) chains[kept++] = chains[i];
-      }
-      count = kept;
-    }
-  }
-
-  /// Returns whether the chain goes on.
-  static bool prefetch_segment(const Tree& tree, Chain& chain) {
-    const Frontier frontier = chain.body->frontier();
-    const Index index = chain.link->load(acquire);
-    if (index == 0 || chain.first >= frontier.opened) return false;
-    const auto* segment = tree.arena().template at<Segment>(index);
-    const std::uint32_t capacity = Segment::capacity(chain.first, frontier.moves);
-    const std::size_t nodes = std::min(capacity, frontier.opened - chain.first);
-    prefetch(segment, sizeof(Segment) + nodes * sizeof(typename Tree::Node));
-    chain = {chain.body, &segment->next, chain.first + capacity};
-    return chain.first < frontier.opened;
   }
 
   State& state_;

@@ -36,6 +36,10 @@ class Trail {
     bool recheck = false;  ///< Its bounds may have changed.
     std::array<double, Node::width> sum{};
 
+    [[nodiscard]] Index link() const {
+      return node != nullptr ? node->link.load(acquire) : state::unborn;
+    }
+
     void answer(const Value& value, std::uint32_t playouts) {
       const auto parts = std::bit_cast<Floats<Value>>(value);
       for (std::size_t i = 0; i < Node::width; ++i) sum[i] += double{parts[i]} * playouts;
