@@ -113,7 +113,7 @@ class Tree {
     }
   }
 
-  /// If another thread has opened child `number` meanwhile, and the next move is just as probable,
+  /// If another playout has opened child `number` meanwhile, and the next move is as probable,
   /// no rule can tell them apart. Returns that one's number then, and otherwise `number`.
   [[nodiscard]] std::uint32_t stand_in_for(Body& body, std::uint32_t number) const {
     const Frontier frontier = body.frontier();
