@@ -57,7 +57,7 @@ inline Kernels in_precision(const Kernels& found, Precision precision) {
   if (precision == Precision::fp16) {
     throw Error("the cpu back end has no half precision. Use fp32 or int16.");
   }
-  Kernels kernels = tuned_to_processor(found);
+  Kernels kernels = found;
   if (precision == Precision::fp32) return kernels;
 #ifdef __x86_64__
   if (&found == &avx2::kernels) kernels.integers_for = avx2::fixed_point_for;
@@ -84,7 +84,8 @@ inline Backend cpu_backend(CpuOptions options = {}) {
                 ". Leave the choice of instruction set open.");
   }
   return Backend(std::make_shared<detail::cpu::CpuCompiler>(
-      detail::cpu::in_precision(*kernels, options.precision), options.precision));
+      detail::cpu::tuned_to_processor(detail::cpu::in_precision(*kernels, options.precision)),
+      options.precision));
 }
 
 }  // namespace hornbeam::nn

@@ -87,7 +87,7 @@ class Walk {
   void take(const Branch& branch) {
     Step& step = trail_[branch.step];
     if (step.children > 0) return pass_through(branch, step);
-    Index link = step.node != nullptr ? step.node->link.load(acquire) : state::claimed;
+    Index link = step.link();
     if (step.ending > 0 || is_finished(link) || is_repeated(link, branch.depth)) {
       stop_at(branch, step, step.ending > 0 ? step.ending : step.held);
     } else if ((link == state::open || is_repeated(link)) &&

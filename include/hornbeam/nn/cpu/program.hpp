@@ -25,7 +25,7 @@ class Chunking {
 
   /// In points, counting those of partly filled tiles.
   [[nodiscard]] std::size_t cost(Board board) const {
-    const std::size_t points = tiling_ ? tiling_->tiles(board) * tile_points() : board.points();
+    const std::size_t points = tiling_ ? tiling_->tiles(board) * tiling_->points() : board.points();
     return std::max(points, least_cost);
   }
 
@@ -42,17 +42,15 @@ class Chunking {
   [[nodiscard]] Extent extent(std::size_t rows) const {
     const std::size_t points = std::min(budget_ + cost(board_), rows * cost(board_));
     return {std::min(rows, divide_up(budget_, least_cost)), points,
-            tiling_ ? points / tile_points() : 0};
+            tiling_ ? points / tiling_->points() : 0};
   }
 
  private:
   static constexpr std::size_t least_cost = 16;  ///< It bounds the rows of a chunk.
 
-  [[nodiscard]] std::size_t tile_points() const { return tiling_->points(); }
-
-  /// Of so many square tiles. Where there are none, 16 points stand for one.
+  /// Of so many squares as high as a tile. Without convolutions, 16 points stand for one.
   [[nodiscard]] std::size_t cost_of(std::size_t tiles) const {
-    return tiles * (tiling_ && !tiling_->wide() ? tile_points() : 16);
+    return tiles * (tiling_ ? tiling_->height * tiling_->height : 16);
   }
 
   std::optional<Tiling> tiling_;

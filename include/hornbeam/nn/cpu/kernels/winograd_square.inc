@@ -1,4 +1,4 @@
-// Winograd's transforms of square tiles; see ToomCook.
+// Winograd's transforms of square tiles; see ToomCook. Wide tiles share those of the columns.
 
 /// B^T d. The row for a point p applies the polynomial whose roots are all the other points. So
 /// the factor (x - c) comes first, and what remains is F(4, 3), whose rows pair up as p and -p.
@@ -46,6 +46,35 @@ HORNBEAM_INLINE void transform_output(const Vec (&m)[Side + 2], Vec (&y)[Side]) 
   }
 }
 
+/// From Side + 2 lines, each transformed already, to a tile.
+template <int Side, int Columns>
+HORNBEAM_INLINE void transform_columns(const Vec (*lines)[Columns], float* to, std::size_t plane) {
+  for (int j = 0; j < Columns; ++j) {
+    Vec d[Side + 2];
+    HORNBEAM_UNROLL for (int i = 0; i < Side + 2; ++i) d[i] = lines[i][j];
+    transform_input<Side>(d);
+    HORNBEAM_UNROLL for (int i = 0; i < Side + 2; ++i, to += plane) {
+      store(to, d[i]);
+      __builtin_prefetch(to + line_floats, 1);  // Too many streams for the hardware to follow.
+    }
+  }
+}
+
+/// From a tile to Side lines, each still to be restored.
+template <int Side, int Columns>
+HORNBEAM_INLINE void restore_columns(const float* from, std::size_t plane, Vec (*lines)[Columns]) {
+  for (int j = 0; j < Columns; ++j) {
+    Vec m[Side + 2];
+    Vec out[Side];
+    HORNBEAM_UNROLL for (int i = 0; i < Side + 2; ++i, from += plane) {
+      m[i] = load(from);
+      __builtin_prefetch(from + line_floats);
+    }
+    transform_output<Side>(m, out);
+    HORNBEAM_UNROLL for (int i = 0; i < Side; ++i) lines[i][j] = out[i];
+  }
+}
+
 /// A tile's place on the board of its row.
 struct TilePlace {
   Board board;
@@ -70,21 +99,13 @@ void transform_tile(const View& x, TilePlace place, const float* zeros, float* t
   const std::size_t channels = x.stride;
   for (std::size_t c = 0; c < channels; c += lanes) {
     Vec half[size][size];
-    Vec d[size];
     for (int i = 0; i < size; ++i) {
+      Vec d[size];
       HORNBEAM_UNROLL for (int j = 0; j < size; ++j) d[j] = load(points[i][j] + c);
       transform_input<Side>(d);
-      HORNBEAM_UNROLL for (int j = 0; j < size; ++j) half[j][i] = d[j];
+      HORNBEAM_UNROLL for (int j = 0; j < size; ++j) half[i][j] = d[j];
     }
-    float* out = to + c;
-    for (int j = 0; j < size; ++j) {
-      HORNBEAM_UNROLL for (int i = 0; i < size; ++i) d[i] = half[j][i];
-      transform_input<Side>(d);
-      HORNBEAM_UNROLL for (int i = 0; i < size; ++i, out += plane) {
-        store(out, d[i]);
-        __builtin_prefetch(out + line_floats, 1);  // Too many streams for the hardware to follow.
-      }
-    }
+    transform_columns<Side>(half, to + c, plane);
   }
 }
 
@@ -101,19 +122,10 @@ void restore_tile(const step::Winograd& conv, const float* from, std::size_t pla
   const Vec floor = splat(floor_of(conv.activation));
   for (std::size_t c = 0; c < channels; c += lanes) {
     Vec half[Side][size];
-    Vec m[size];
-    Vec out[Side];
-    const float* in = from + c;
-    for (int j = 0; j < size; ++j) {
-      HORNBEAM_UNROLL for (int i = 0; i < size; ++i, in += plane) {
-        m[i] = load(in);
-        __builtin_prefetch(in + line_floats);
-      }
-      transform_output<Side>(m, out);
-      HORNBEAM_UNROLL for (int i = 0; i < Side; ++i) half[i][j] = out[i];
-    }
+    restore_columns<Side>(from + c, plane, half);
     const Vec bias = load(conv.bias + c);
     for (int i = 0; i < height; ++i) {
+      Vec out[Side];
       transform_output<Side>(half[i], out);
       std::size_t at = corner + i * line + c;
       HORNBEAM_UNROLL for (int j = 0; j < Side; ++j, at += channels) {

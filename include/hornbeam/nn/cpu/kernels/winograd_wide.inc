@@ -50,33 +50,6 @@ HORNBEAM_INLINE void transform_ranks(const float* x, std::size_t stride, Board b
   }
 }
 
-/// From six ranks to a tile.
-HORNBEAM_INLINE void transform_columns(const RankValues* ranks, float* to, std::size_t plane) {
-  for (int j = 0; j < WholeRank::width + 2; ++j) {
-    Vec d[6];
-    HORNBEAM_UNROLL for (int i = 0; i < 6; ++i) d[i] = ranks[i][j];
-    transform_input<4>(d);
-    HORNBEAM_UNROLL for (int i = 0; i < 6; ++i, to += plane) {
-      store(to, d[i]);
-      __builtin_prefetch(to + line_floats, 1);  // Too many streams for the hardware to follow.
-    }
-  }
-}
-
-/// From a tile to four ranks.
-HORNBEAM_INLINE void restore_columns(const float* from, std::size_t plane, RankValues* ranks) {
-  for (int j = 0; j < WholeRank::width + 2; ++j) {
-    Vec m[6];
-    Vec out[4];
-    HORNBEAM_UNROLL for (int i = 0; i < 6; ++i, from += plane) {
-      m[i] = load(from);
-      __builtin_prefetch(from + line_floats);
-    }
-    transform_output<4>(m, out);
-    HORNBEAM_UNROLL for (int i = 0; i < 4; ++i) ranks[i][j] = out[i];
-  }
-}
-
 /// Has the members of SquareTiles.
 struct WideTiles {
   static constexpr Tiling tiling = Tiling::widest();
@@ -93,7 +66,7 @@ struct WideTiles {
       transform_ranks(x.data + c, channels, board, ranks + 1);
       float* tile = to + c;
       for (int top = 0; top < board.height; top += tiling.height, tile += channels) {
-        transform_columns(ranks + top, tile, plane);
+        transform_columns<tiling.height>(ranks + top, tile, plane);
       }
     }
   }
@@ -107,7 +80,7 @@ struct WideTiles {
       const int height = std::min(tiling.height, board.height - top);
       for (std::size_t c = 0; c < channels; c += lanes) {
         RankValues ranks[tiling.height];
-        restore_columns(from + c, plane, ranks);
+        restore_columns<tiling.height>(from + c, plane, ranks);
         const Vec bias = load(conv.bias + c);
         for (int i = 0; i < height; ++i) {
           Rank out;
