@@ -106,7 +106,8 @@ Search Adapter::make_search(Game position, const tools::Settings& settings) cons
   SearchOptions options = settings.search_options();
   options.payload_bytes = ownership ? go::ownership_bytes(position) : 0;
   options.play_on = true;
-  options.batch_growth = go::detail::batch_growth(loaded_->batch_size());
+  options.batch_growth = go::detail::batch_growth(
+      loaded_->batch_size(), settings.methods.repeatable ? 1 : settings.thread_count());
   Search search(std::move(position), options, options_.player_options().rule);
   search.set_values(go::centered_on(options_.player.values, search.position(), first_look));
   return search;

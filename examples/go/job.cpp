@@ -58,7 +58,7 @@ void Job::end_first_look() {
   has_moves_ = !moves.empty();
   if (!has_moves_) limits_.visits = 1;
   // The root's utility was reckoned around another centre. The cache makes the second look free.
-  if (limits_.visits > 1) search_->reset(root);
+  search_->reset(root);
   search_->set_values(go::centered_on(query_->options.player.values, root, first_look_->value));
   if (moves.size() < first_look_->moves.size()) search_->restrict_root(moves);
 }

@@ -2,8 +2,12 @@ execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only -I${SOURCE}/include
                         ${CMAKE_CURRENT_LIST_DIR}/mistakes.cpp
                 ERROR_VARIABLE errors)
 foreach(cause IN ITEMS "needs `void play" "`static constexpr bool`" "`fingerprint` must be"
-                       "not `mutable`" "needs `void evaluate")
+                       "not `mutable`" "needs `void evaluate" "a name that is no trait"
+                       "`using Values")
   if(NOT errors MATCHES "error: static assertion failed[^\n]*${cause}")
     message(FATAL_ERROR "No error says \"${cause}\":\n${errors}")
   endif()
 endforeach()
+if(NOT errors MATCHES "error: [^\n]*(mover_wnis|TraitFlags)")
+  message(FATAL_ERROR "A misspelt flag of `Traits` is no error:\n${errors}")
+endif()

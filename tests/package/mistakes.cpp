@@ -20,6 +20,27 @@ struct hornbeam::GameTraits<LooseTrait> {
   bool mover_wins = true;
 };
 
+struct Misspelt : Sound {};
+struct MisnamedModel : Sound {};
+struct Checked : Sound {};
+
+template <>
+struct hornbeam::GameTraits<Misspelt> {
+  static constexpr bool udno = true;
+};
+
+template <>
+struct hornbeam::GameTraits<MisnamedModel> {
+  static constexpr bool mover_wins = true;
+  using Value = hornbeam::WdlValues;
+};
+
+template <>
+struct hornbeam::GameTraits<Checked> : hornbeam::Traits<{.mover_wnis = true}> {};
+
+static_assert(hornbeam::detail::require_game<Misspelt>());
+static_assert(hornbeam::detail::require_game<MisnamedModel>());
+
 struct NotConst {
   float operator()(const hornbeam::Leaf<Sound>& leaf) const;
   std::uint64_t fingerprint();

@@ -24,8 +24,8 @@ inline constexpr std::uint64_t no_limit = std::numeric_limits<std::uint64_t>::ma
 struct GatherOptions {
   std::uint64_t visits = no_limit;  ///< Of the root, counting those kept and those in flight.
   std::size_t leaves = std::numeric_limits<std::size_t>::max();  ///< To add to the batch.
-  /// Be blocked rather than take a poor leaf: `batch_growth` then bounds the leaves of all batches
-  /// together, and no playout makes a detour around them. For callers that keep many batches out.
+  /// Be blocked rather than take a poor leaf: not even an empty batch gets one beyond the bound of
+  /// `batch_growth`, and no playout makes a detour. For callers that keep many batches out.
   bool patient = false;
 };
 
@@ -79,7 +79,6 @@ class Batch {
              !std::is_function_v<E>)
   explicit Batch(const E& /*evaluator*/, std::size_t /*capacity*/ = 0) {
     static_assert(detail::require_evaluator<E, G>());
-    static_assert(!Evaluator<E, G>, "an evaluator that cannot be moved is lent with `std::cref`");
   }
 
   Batch(Batch&&) noexcept = default;

@@ -79,10 +79,13 @@ class GameChecker {
   }
 
   void expect(bool holds, const char* fault) const {
-    if (holds) return;
+    if (!holds) fail(fault);
+  }
+
+  [[noreturn]] void fail(const std::string& fault) const {
     std::string place = line_.empty() ? "at the start" : "after";
     for (const std::string& move : line_) place.append(" ").append(move);
-    throw Error("check_game: " + std::string(fault) + ", " + place);
+    throw Error("check_game: " + fault + ", " + place);
   }
 
   Appearance<G> check_position(const G& position) {
@@ -90,6 +93,13 @@ class GameChecker {
     expect(seen.player == 0 || seen.player == 1, "to_move is neither 0 nor 1");
     expect(seen.result || !seen.moves.empty(), "there is neither a legal move nor an outcome");
     expect(!seen.result || is_finite(*seen.result), "the outcome is not finite");
+    if (seen.result) {
+      const ValuesOf<G> model{};
+      const auto value = std::bit_cast<ValueOf<G>>(*seen.result);
+      if (!is_in_range(model, value, seen.player)) {
+        fail("the outcome has " + range_fault(model, value, seen.player));
+      }
+    }
     for (auto move = seen.moves.begin(); move != seen.moves.end(); ++move) {
       expect(std::find(seen.moves.begin(), move, *move) == move, "legal_moves lists a move twice");
     }
@@ -136,6 +146,32 @@ class GameChecker {
   std::unordered_map<std::uint64_t, Appearance<G>> by_key_;
 };
 
+/// A member that only a trait gives a meaning, beside traits that do not mention it, is the sign of
+/// a misspelt one.
+template <class G>
+void check_trait_names() {
+  using T = GameTraits<G>;
+  const auto check = [](bool has_member, const char* member, bool has_trait, const char* trait) {
+    if (!IsSpecialised<T> || !has_member || has_trait) return;
+    throw Error(std::string("check_game: the game has `") + member +
+                "`, but its GameTraits has no `" + trait +
+                "`. Check the spelling, or set that trait to false.");
+  };
+  check(requires(G game) { game.undo(); }, "undo", requires { T::undo; }, "undo");
+  check(
+      requires(G game, typename G::Move move) { game.move_text(move); }, "move_text",
+      requires { T::move_text; }, "move_text");
+  check(
+      requires(G game) { game.transposition_key(); }, "transposition_key",
+      requires { T::transposition_key; }, "transposition_key");
+  check(
+      requires(G game) { game.repetition_distance(); }, "repetition_distance",
+      requires { T::repetition; }, "repetition");
+  check(
+      requires(G game) { game.pattern_key(); }, "pattern_key", requires { T::pattern_key; },
+      "pattern_key");
+}
+
 }  // namespace detail
 
 /// Plays random games from `start` and checks the promises of `Game` and of the game's traits. A
@@ -144,6 +180,7 @@ class GameChecker {
 template <class G>
 void check_game(const G& start, const CheckOptions& options = {}) {
   static_assert(detail::require_game<G>());
+  detail::check_trait_names<G>();
   detail::GameChecker<G> checker(start, options);
   for (std::size_t game = 0; game < options.games; ++game) checker.play_one_game();
 }

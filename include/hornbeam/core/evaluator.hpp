@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "hornbeam/core/game.hpp"
+#include "hornbeam/core/identity.hpp"
 #include "hornbeam/core/leaf.hpp"
 
 namespace hornbeam {
@@ -20,8 +21,8 @@ namespace hornbeam {
 ///
 /// Two more members are optional:
 /// - `std::size_t batch_size() const`: the number of rows at which it runs best.
-/// - `std::uint64_t fingerprint() const`: equal only for evaluators that give equal results, so
-///   that a tree or a cache never mixes two networks.
+/// - `std::uint64_t fingerprint() const`: not 0, and equal only for evaluators that give equal
+///   results. Without it, a tree or a cache is shared only by what is plainly the same evaluator.
 template <class E, class G>
 concept BatchEvaluator = requires(const E& evaluator, typename E::Inputs& inputs,
                                   const Leaf<G>& leaf, Results<G> results, std::size_t rows) {
@@ -56,15 +57,6 @@ std::size_t batch_size_of(const E& evaluator) {
       "`batch_size` must be a const member function");
   if constexpr (requires { evaluator.batch_size(); }) return evaluator.batch_size();
   return default_batch_size;
-}
-
-template <class E>
-std::uint64_t fingerprint_of(const E& evaluator) {
-  static_assert(
-      requires { evaluator.fingerprint(); } || !requires { &E::fingerprint; },
-      "`fingerprint` must be a const member function");
-  if constexpr (requires { evaluator.fingerprint(); }) return evaluator.fingerprint();
-  return 0;
 }
 
 /// `Evaluator<E, G>` with one short sentence for each way of falling short.
@@ -147,27 +139,43 @@ class AnyEvaluator {
 
   /// Keeps a copy of the evaluator, or takes over a temporary.
   template <class E>
-    requires(!std::same_as<E, AnyEvaluator> && Evaluator<E, G>)
-  AnyEvaluator(E evaluator) : AnyEvaluator(std::make_shared<const E>(std::move(evaluator))) {}
+    requires(!std::same_as<std::decay_t<E>, AnyEvaluator> && Evaluator<std::decay_t<E>, G>)
+  AnyEvaluator(E&& evaluator)  // NOLINT(bugprone-forwarding-reference-overload)
+      : AnyEvaluator(keep<std::decay_t<E>>(std::forward<E>(evaluator))) {}
 
   /// With `std::cref`, refers to one that must outlive this and the batches made from it.
   template <class E>
     requires(std::is_object_v<E> && Evaluator<std::remove_const_t<E>, G>)
   AnyEvaluator(std::reference_wrapper<E> evaluator)
-      : AnyEvaluator(std::shared_ptr<const E>(std::shared_ptr<void>(), &evaluator.get())) {}
+      : AnyEvaluator(std::shared_ptr<const E>(std::shared_ptr<void>(), &evaluator.get()),
+                     detail::object_id_of(evaluator.get())) {}
 
   [[nodiscard]] Inputs make_inputs(std::size_t rows) const { return bind_(evaluator_, rows); }
   void encode(const Leaf<G>& leaf, Inputs& inputs) const { inputs->encode(leaf); }
   void evaluate(Inputs& inputs, Results<G> results) const { inputs->evaluate(results); }
   [[nodiscard]] std::size_t batch_size() const { return batch_size_; }
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_(evaluator_.get()); }
+  [[nodiscard]] detail::ObjectId object_id() const { return object_id_; }
 
  private:
   friend detail::EvaluatorAccess;
 
+  /// A copy is known by its original, so that all copies of one evaluator may share a tree.
+  template <class E, class Given>
+  static AnyEvaluator keep(Given&& given) {
+    static_assert(std::is_constructible_v<E, Given>,
+                  "an evaluator that cannot be copied or moved is lent with `std::cref`");
+    const E& original = given;
+    const detail::ObjectId id = std::is_lvalue_reference_v<Given>
+                                    ? detail::object_id_of(original)
+                                    : detail::owned_object_id(original);
+    return AnyEvaluator(std::make_shared<const E>(std::forward<Given>(given)), id);
+  }
+
   template <class E>
-  explicit AnyEvaluator(const std::shared_ptr<const E>& evaluator)
+  AnyEvaluator(const std::shared_ptr<const E>& evaluator, detail::ObjectId id)
       : evaluator_(evaluator),
+        object_id_(id),
         bind_(&bind<E>),
         batch_size_(detail::batch_size_of(*evaluator)),
         fingerprint_([](const void* erased) {
@@ -185,6 +193,7 @@ class AnyEvaluator {
   }
 
   std::shared_ptr<const void> evaluator_;
+  detail::ObjectId object_id_;
   Inputs (*bind_)(const std::shared_ptr<const void>&, std::size_t);
   std::size_t batch_size_;
   std::uint64_t (*fingerprint_)(const void*);

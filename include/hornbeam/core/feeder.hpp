@@ -68,6 +68,11 @@ struct EvaluatorAccess {
   static Dispatcher<G>* dispatcher(const AnyEvaluator<G>& evaluator) {
     return evaluator.dispatcher_;
   }
+
+  template <class G>
+  static void set_object_id(AnyEvaluator<G>& evaluator, ObjectId id) {
+    evaluator.object_id_ = id;
+  }
 };
 
 template <class G>

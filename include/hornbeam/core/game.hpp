@@ -8,33 +8,10 @@
 #include <type_traits>
 
 #include "hornbeam/core/move_list.hpp"
+#include "hornbeam/core/traits.hpp"
 #include "hornbeam/core/values.hpp"
 
 namespace hornbeam {
-
-/// Specialise this to opt in to more. Every member is optional:
-///
-///     template <>
-///     struct hornbeam::GameTraits<MyGame> {
-///       // `void undo()` takes back the last `play`, so that the search need not copy positions.
-///       static constexpr bool undo = true;
-///       // `std::uint64_t transposition_key() const` is equal only where the futures are equal.
-///       static constexpr bool transposition_key = true;
-///       // `std::string move_text(Move) const` names a legal move in messages.
-///       static constexpr bool move_text = true;
-///       // `std::size_t repetition_distance() const` is how many moves ago this position last
-///       // stood, or 0. `Outcome{}` is the draw that repeating it for ever would be.
-///       static constexpr bool repetition = true;
-///       // `std::uint64_t pattern_key() const` is equal where the last moves were alike enough for
-///       // an evaluator to misjudge them alike, and 0 where there is nothing to go by.
-///       static constexpr bool pattern_key = true;
-///       // The players alternate, and no move loses at once. Proofs then take less search.
-///       static constexpr bool mover_wins = true;
-///       // A ValueModel, whose `Outcome` is what `outcome()` then returns.
-///       using Values = hornbeam::WdlValues;
-///     };
-template <class G>
-struct GameTraits {};
 
 namespace detail {
 
@@ -128,20 +105,11 @@ concept Game = std::copyable<G> && detail::HasMove<G> && detail::HasToMove<G> &&
 
 namespace detail {
 
-/// Some compilers would take such a trait for one that is absent.
-template <class T>
-concept HasNonStaticTrait = std::is_member_pointer_v<decltype(&T::undo)> ||
-                            std::is_member_pointer_v<decltype(&T::transposition_key)> ||
-                            std::is_member_pointer_v<decltype(&T::move_text)> ||
-                            std::is_member_pointer_v<decltype(&T::repetition)> ||
-                            std::is_member_pointer_v<decltype(&T::pattern_key)> ||
-                            std::is_member_pointer_v<decltype(&T::mover_wins)>;
-
 /// `Game<G>` with one short sentence for each way of falling short.
 template <class G>
 consteval bool require_game() {
   static_assert(std::copyable<G>, "a game must be copyable");
-  static_assert(!HasNonStaticTrait<GameTraits<G>>, "a trait is a `static constexpr bool`");
+  static_assert(require_traits<GameTraits<G>>());
   static_assert(HasMove<G>,
                 "a game needs `using Move = ...`: trivially copyable, default-constructible, "
                 "aligned to at most 8 bytes, with ==");

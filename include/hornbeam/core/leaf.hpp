@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,17 @@
 
 namespace hornbeam {
 
+namespace detail {
+
+/// The value model of the search that a result is for, if there is one, and the player to move.
+template <class G>
+struct Valuation {
+  const ValuesOf<G>* model = nullptr;
+  int player = 0;
+};
+
+}  // namespace detail
+
 /// Where an evaluator writes what it thinks of one position. A view: copies share the storage.
 template <class G>
 class Result {
@@ -23,8 +35,8 @@ class Result {
   using Move = typename G::Move;
 
   Result(std::span<const Move> moves, std::span<float> priors, std::span<std::byte> payload,
-         ValueOf<G>& value)
-      : moves_(moves), priors_(priors), payload_(payload), value_(&value) {}
+         ValueOf<G>& value, detail::Valuation<G> valuation = {})
+      : moves_(moves), priors_(priors), payload_(payload), value_(&value), valuation_(valuation) {}
 
   /// The legal moves, in the game's order. Never empty.
   [[nodiscard]] std::span<const Move> moves() const { return moves_; }
@@ -36,12 +48,14 @@ class Result {
   /// Not aligned, so copy in and out with `memcpy`. Zeroed at first, and empty unless the search
   /// asked for it.
   [[nodiscard]] std::span<std::byte> payload() const { return payload_; }
+  [[nodiscard]] detail::Valuation<G> valuation() const { return valuation_; }
 
  private:
   std::span<const Move> moves_;
   std::span<float> priors_;
   std::span<std::byte> payload_;
   ValueOf<G>* value_;
+  detail::Valuation<G> valuation_;
 };
 
 namespace detail {
@@ -88,17 +102,8 @@ class Leaf : public Result<G> {
 
 namespace detail {
 
-template <class Value>
-using Floats = std::array<float, sizeof(Value) / sizeof(float)>;
-
-template <class Value>
-bool is_finite(const Value& value) {
-  const auto parts = std::bit_cast<Floats<Value>>(value);
-  return std::all_of(parts.begin(), parts.end(), [](float part) { return std::isfinite(part); });
-}
-
-[[noreturn]] inline void throw_bad_result(std::size_t row, const char* what) {
-  throw Error("the evaluator's result in row " + std::to_string(row) + " has " + what);
+[[noreturn]] inline void throw_bad_result(std::size_t row, std::string_view what) {
+  throw Error("the evaluator's result in row " + std::to_string(row) + " has " + std::string(what));
 }
 
 /// In lanes, since a compiler may not reorder one running sum into vector form. `least` is at most
@@ -123,6 +128,11 @@ inline std::pair<float, float> sum_and_least(std::span<const float> numbers) {
 template <class G>
 float check_result(const Result<G>& result, std::size_t row) {
   if (!is_finite(result.value())) throw_bad_result(row, "a value that is NaN, infinite or unset");
+  if (const auto [model, player] = result.valuation(); model != nullptr) {
+    const ValueOf<G> value = model->of_evaluation(result.value(), player);
+    if (!is_in_range(*model, value, player))
+      throw_bad_result(row, range_fault(*model, value, player));
+  }
   const auto [sum, least] = sum_and_least(result.priors());
   if (!std::isfinite(sum)) throw_bad_result(row, "a prior that is NaN or infinite");
   if (least < 0) throw_bad_result(row, "a negative prior; give probabilities, not logits");
@@ -135,7 +145,8 @@ template <class G>
 class Rows {
  public:
   /// The value starts as NaN, so that a row which the evaluator skips is noticed.
-  Result<G> push(std::span<const typename G::Move> moves, std::size_t payload_bytes) {
+  Result<G> push(std::span<const typename G::Move> moves, std::size_t payload_bytes,
+                 Valuation<G> valuation = {}) {
     if (size_ == rows_.size()) rows_.emplace_back();
     Row& row = rows_[size_];
     row.moves.assign(moves.begin(), moves.end());
@@ -144,6 +155,7 @@ class Rows {
     Floats<ValueOf<G>> unset;
     unset.fill(NAN);
     row.value = std::bit_cast<ValueOf<G>>(unset);
+    row.valuation = valuation;
     return (*this)[size_++];
   }
 
@@ -152,7 +164,7 @@ class Rows {
 
   Result<G> operator[](std::size_t index) {
     Row& row = rows_[index];
-    return {row.moves, row.priors, row.payload, row.value};
+    return {row.moves, row.priors, row.payload, row.value, row.valuation};
   }
 
  private:
@@ -161,6 +173,7 @@ class Rows {
     std::vector<float> priors;
     std::vector<std::byte> payload;
     ValueOf<G> value{};
+    Valuation<G> valuation{};
   };
 
   std::vector<Row> rows_;

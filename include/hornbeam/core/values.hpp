@@ -1,9 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
 #include <cmath>
 #include <concepts>
+#include <string>
 #include <type_traits>
+
+#include "hornbeam/core/error.hpp"
 
 namespace hornbeam {
 
@@ -24,8 +30,10 @@ struct Outcome {
 
 /// What values mean; the tree only averages them. A `Value` is a `float` or a struct of nothing but
 /// `float`s, each averaged by itself. It is always seen by the player to move in its position, and
-/// `Value{}` means "even". Some methods of the search need further members:
+/// `Value{}` means "even". Further members are optional, or needed by some methods of the search:
 ///
+/// - `float utility_radius()`: utilities lie within this distance of 0; otherwise within 2. An
+///   evaluation or an outcome beyond it is an error.
 /// - `float uncertainty(value, player)`: the expected error of an evaluation's utility, 0 if
 /// unknown.
 /// - `Value shifted(value, change)`: the value with so much more utility.
@@ -45,11 +53,20 @@ concept ValueModel =
       /// Carries a value one move up, from the child's player to the parent's.
       /// Must be affine, because it is applied to means.
       { model.cross(value, player, player) } -> std::same_as<typename M::Value>;
-      /// What `player` maximises; about -1 to 1.
+      /// What `player` maximises. The rules' constants suit utilities from about -1 to 1.
       { model.utility(value, player) } -> std::convertible_to<float>;
     };
 
 namespace detail {
+
+template <class Value>
+using Floats = std::array<float, sizeof(Value) / sizeof(float)>;
+
+template <class Value>
+bool is_finite(const Value& value) {
+  const auto parts = std::bit_cast<Floats<Value>>(value);
+  return std::all_of(parts.begin(), parts.end(), [](float part) { return std::isfinite(part); });
+}
 
 template <class M>
 concept KnowsUncertainty =
@@ -63,6 +80,42 @@ concept HasPreference = requires(const M& model, const typename M::Value& value)
   model.preference(value, value);
 };
 
+template <class M>
+float utility_radius_of(const M& model) {
+  if constexpr (requires { model.utility_radius(); }) return model.utility_radius();
+  return 2;
+}
+
+/// With some room for the rounding of a network in half precision.
+template <class M>
+bool is_in_range(const M& model, const typename M::Value& value, int player) {
+  return std::abs(model.utility(value, player)) <= 1.01f * utility_radius_of(model);
+}
+
+/// The rest of a sentence about a value that is not.
+template <class M>
+std::string range_fault(const M& model, const typename M::Value& value, int player) {
+  const auto text = [](float number) {
+    std::array<char, 32> digits{};
+    return std::string(digits.data(), std::to_chars(digits.data(), &digits.back(), number).ptr);
+  };
+  const std::string radius = text(utility_radius_of(model));
+  return "the utility " + text(model.utility(value, player)) + ", outside the range from -" +
+         radius + " to " + radius +
+         ". Scale it, or declare another range with `float utility_radius() const` in a value "
+         "model "
+         "that GameTraits names";
+}
+
+/// Throws if the outcome is unfit for a tree.
+template <class M>
+typename M::Value checked_outcome(const M& model, const typename M::Outcome& outcome, int player) {
+  const typename M::Value value = model.of_outcome(outcome, player);
+  if (!is_finite(value)) throw Error("a game's outcome is NaN or infinite");
+  if (is_in_range(model, value, player)) return value;
+  throw Error("a game's outcome has " + range_fault(model, value, player));
+}
+
 }  // namespace detail
 
 /// One number from -1 (loss) to 1 (win). The default.
@@ -74,6 +127,7 @@ struct ScalarValues {
   static Value of_evaluation(Value value, int /*player*/) { return value; }
   static Value cross(Value value, int from, int to) { return from == to ? value : -value; }
   static float utility(Value value, int /*player*/) { return value; }
+  static float utility_radius() { return 1; }
   static Value shifted(Value value, float change) { return value + change; }
 };
 
@@ -118,6 +172,7 @@ struct WdlValues {
   [[nodiscard]] float utility(const Wdl& value, int player) const {
     return value.win_minus_loss + (player == 0 ? draw_score : -draw_score) * value.draw;
   }
+  [[nodiscard]] float utility_radius() const { return 1 + std::abs(draw_score); }
 
   /// A share of the deviation of the game's result, which makes an even game weigh about 1.
   static float uncertainty(const Wdl& value, int /*player*/) {

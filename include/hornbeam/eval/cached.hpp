@@ -31,13 +31,15 @@ class Cached {
   Cached(E evaluator, std::size_t bytes)
       : evaluator_(std::move(evaluator)), cache_(std::make_shared<detail::ByteCache>(bytes)) {}
 
-  /// Shares the memory of `other`. Results are shared only if the fingerprints are equal.
+  /// Shares the memory of `other`. Results are shared only if the evaluators are known to be
+  /// the same.
   Cached(E evaluator, const Cached& other)
       : evaluator_(std::move(evaluator)), cache_(other.cache_) {}
 
   [[nodiscard]] const E& evaluator() const { return evaluator_; }
   [[nodiscard]] std::size_t batch_size() const { return detail::batch_size_of(evaluator_); }
   [[nodiscard]] std::uint64_t fingerprint() const { return detail::fingerprint_of(evaluator_); }
+  [[nodiscard]] detail::ObjectId object_id() const { return object_id_; }
 
   [[nodiscard]] Inputs make_inputs(std::size_t rows) const {
     return {evaluator_.make_inputs(rows), std::vector<std::uint64_t>(rows)};
@@ -50,8 +52,8 @@ class Cached {
           { evaluator_.cache_key(leaf) } -> std::convertible_to<std::uint64_t>;
         }, "a cached evaluator needs `std::uint64_t cache_key(const Leaf<G>&) const`");
     // With the payload's size, so that searches with and without one do not evict each other.
-    const std::uint64_t key = detail::combine(evaluator_.cache_key(leaf),
-                                              detail::mix(fingerprint()) + leaf.payload().size());
+    const std::uint64_t salt = detail::mix(fingerprint()) + object_id_.hash + leaf.payload().size();
+    const std::uint64_t key = detail::combine(evaluator_.cache_key(leaf), salt);
     const ValueOf<G> unset = leaf.value();
     if (cache_->find(
             key, {bytes_of(leaf.value()), std::as_writable_bytes(leaf.priors()), leaf.payload()})) {
@@ -89,6 +91,7 @@ class Cached {
   }
 
   E evaluator_;
+  detail::ObjectId object_id_ = detail::owned_object_id(evaluator_);
   std::shared_ptr<detail::ByteCache> cache_;
 };
 

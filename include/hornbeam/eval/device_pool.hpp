@@ -90,6 +90,13 @@ class RunningPool final : public Dispatcher<G>,
         throw Error(place + "has another network, or other options, than device 0");
       }
     }
+    // Whoever puts evaluators into one pool says that they are alike, so they share its trees.
+    ObjectId id = members[0].evaluator.object_id();
+    for (const Device<G>& member : members) {
+      const ObjectId own = member.evaluator.object_id();
+      if (own.hash != id.hash) id = {combine(id.hash, own.hash), id.by_address || own.by_address};
+    }
+    for (Device<G>& member : members) EvaluatorAccess::set_object_id(member.evaluator, id);
     return members;
   }
 
@@ -148,6 +155,9 @@ class DevicePool {
   [[nodiscard]] std::size_t batch_size() const { return pool_->devices[0].evaluator.batch_size(); }
   [[nodiscard]] std::uint64_t fingerprint() const {
     return pool_->devices[0].evaluator.fingerprint();
+  }
+  [[nodiscard]] detail::ObjectId object_id() const {
+    return pool_->devices[0].evaluator.object_id();
   }
 
  private:

@@ -9,7 +9,8 @@
 
 namespace hornbeam {
 
-/// Values a position of any game by playing random moves to the end. The priors are uniform.
+/// Values a position of any game by playing random moves to the end, which it scores with the
+/// search's value model. The priors are uniform.
 struct RolloutEvaluator {
   std::size_t max_moves = 1000;  ///< A game that lasts longer counts as even.
 
@@ -23,8 +24,12 @@ struct RolloutEvaluator {
       if (choices.empty()) throw Error("a position has neither a legal move nor an outcome");
       movers.push_back(static_cast<std::uint8_t>(position.to_move()));
       position.play(choices[random.below(choices.size())]);
-      if (const auto outcome = position.outcome())
-        return back_up<G>(*outcome, position.to_move(), movers);
+      if (const auto outcome = position.outcome()) {
+        if (const auto* model = leaf.valuation().model) {
+          return back_up(*model, *outcome, position.to_move(), movers);
+        }
+        return back_up(ValuesOf<G>{}, *outcome, position.to_move(), movers);
+      }
       moves.clear();
       position.legal_moves(moves);
     }
@@ -35,10 +40,10 @@ struct RolloutEvaluator {
 
  private:
   /// Move by move, as the tree would, since a value model may count or discount them.
-  template <class G, class End>
-  static ValueOf<G> back_up(const End& outcome, int player, const MoveList<std::uint8_t>& movers) {
-    const ValuesOf<G> values{};
-    ValueOf<G> value = values.of_outcome(outcome, player);
+  template <class M>
+  static typename M::Value back_up(const M& values, const typename M::Outcome& outcome, int player,
+                                   const MoveList<std::uint8_t>& movers) {
+    typename M::Value value = detail::checked_outcome(values, outcome, player);
     for (std::size_t i = movers.size(); i-- > 0; player = movers[i])
       value = values.cross(value, player, movers[i]);
     return value;

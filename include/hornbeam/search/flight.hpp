@@ -32,14 +32,11 @@ class Flight final : public Claim<G>, public Pooled {
     batch_ = &batch;
     tally_ = {};
     planned_visits_ = shared_.planned_visits > 0 ? shared_.planned_visits : limits.visits;
-    const auto& gumbel = shared_.options.gumbel;
-    const double visits = shared_.tree.root().counts().visits();
-    // The moves that sequential halving samples do not depend on each other's results.
-    const double reach = std::max<double>(1 + shared_.options.batch_growth * visits,
-                                          gumbel && visits == 1 ? gumbel->considered : 1);
-    if (limits.patient) {
-      limits.visits = static_cast<std::uint64_t>(std::min<double>(limits.visits, visits + reach));
-    }
+    const double reach = shared_.most_in_flight();
+    most_in_flight_ = static_cast<std::uint64_t>(std::min<double>(reach, max_visits));
+    // An empty batch gets one leaf beyond the bound, so that a thread that stands still cannot
+    // hold up the others.
+    assured_ = !limits.patient && batch.rows.size() == 0;
     const std::uint64_t wanted = std::min<std::uint64_t>(
         limits.leaves, static_cast<std::uint64_t>(std::min(reach, max_wave)));
     // Collisions stay in flight and so push later waves aside, to moves that the rule likes less.
@@ -87,9 +84,12 @@ class Flight final : public Claim<G>, public Pooled {
 
   [[nodiscard]] std::uint64_t evaluations() const { return walk_.waiting() + tally_.evaluations; }
 
-  /// Returns false if the limit on visits let no playout start.
+  /// Returns false if the limits on visits and on playouts in flight let none start.
   bool send_wave(std::uint32_t wanted, std::uint64_t visit_limit, bool detour) {
-    const std::uint32_t playouts = shared_.tickets.take(wanted, visit_limit);
+    const std::uint64_t bound = shared_.tree.root().counts().visits() + most_in_flight_;
+    const bool assured = assured_ && evaluations() == 0;
+    const std::uint32_t playouts =
+        shared_.tickets.take(wanted, visit_limit, bound, assured ? 1 : 0);
     if (playouts == 0) return false;
     tickets_ += playouts;
     const std::uint64_t answered_before = tally_.playouts();
@@ -125,6 +125,8 @@ class Flight final : public Claim<G>, public Pooled {
 
   SharedCounters counters_;
   std::uint64_t planned_visits_ = 0;
+  std::uint64_t most_in_flight_ = 0;
+  bool assured_ = false;
   std::uint32_t tickets_ = 0;  ///< Taken, and neither backed up nor given back.
   std::uint32_t misses_ = 0;
 };

@@ -49,8 +49,8 @@ struct SearchOptions {
   /// moves always get room.
   std::size_t memory_bytes = std::size_t{2} << 30;
   RootNoise noise{};
-  /// A `gather` takes at most 1 + `batch_growth` times the root's visits, because a batch that is
-  /// large beside its tree is chosen blindly.
+  /// All batches together hold at most 1 + `batch_growth` times the root's visits, because leaves
+  /// that are many beside their tree are chosen blindly.
   float batch_growth = 0.125f;
   /// The size of each node's `payload()`.
   std::size_t payload_bytes = 0;

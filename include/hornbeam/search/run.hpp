@@ -112,8 +112,17 @@ class Run {
     return detail::make_feeder(evaluator_, options_.batch);
   }
 
+  [[nodiscard]] int searchers() const { return options_.repeatable ? 1 : options_.threads; }
+
+  /// While the tree is small, one thread could take all that may be in flight, and idle the others.
+  [[nodiscard]] std::size_t share_of_leaves() const {
+    const double all = std::min<double>(std::floor(shared_.most_in_flight()), max_visits);
+    return static_cast<std::size_t>(std::ceil(all / searchers()));
+  }
+
   Gathered feed(Feeder<G>& feeder, GatherOptions limits) {
-    limits.patient = pooled();
+    limits.patient = pooled() || searchers() > 1;
+    if (!pooled() && searchers() > 1) limits.leaves = std::min(limits.leaves, share_of_leaves());
     const Gathered gathered =
         feeder.feed([this, &limits](Batch<G>& batch) { return search_.gather(batch, limits); });
     if (gathered == Gathered::blocked) feeder.wait();
@@ -163,8 +172,7 @@ class Run {
   void search_until_full(Feeder<G>& feeder) {
     std::vector<std::jthread> helpers;
     guarded([&] {
-      const int threads = options_.repeatable ? 1 : options_.threads;
-      for (int i = 1; i < threads; ++i) helpers.emplace_back([this] { help(); });
+      for (int i = 1; i < searchers(); ++i) helpers.emplace_back([this] { help(); });
       work(feeder, [this] { lead(); });
     });
   }

@@ -12,6 +12,7 @@
 #include "hornbeam/core/batch.hpp"
 #include "hornbeam/core/evaluator.hpp"
 #include "hornbeam/core/game.hpp"
+#include "hornbeam/search/evaluator_check.hpp"
 #include "hornbeam/search/node_view.hpp"
 #include "hornbeam/search/options.hpp"
 #include "hornbeam/search/puct.hpp"
@@ -59,18 +60,23 @@ class Search {
 
   /// Searches on this thread and `threads - 1` others, and returns when all have ended. An
   /// exception from the evaluator or the game is thrown here, and the search can go on afterwards.
-  /// A tree that another evaluator built is discarded first.
+  /// The tree is discarded first, unless this is known to be the evaluator that built it.
   template <class E>
   Report<G> run(const E& evaluator, const RunOptions<G>& options) {
-    return run_any(detail::borrow<G>(evaluator), options);
+    Report<G> report = run_any(detail::borrow<G>(evaluator), options);
+    // Its `mutable` members may have changed, which does not make it another.
+    core_->evaluator.object = detail::borrow<G>(evaluator).object_id().hash;
+    return report;
   }
 
   /// Selects leaves under virtual loss and encodes them into the batch. Finished games and cache
   /// hits are backed up at once. Never waits for another thread.
   Gathered gather(Batch<G>& batch, const GatherOptions& options = {}) {
     detail::BatchState<G>& state = *batch.state_;
-    if (core_->built_by_another(state.evaluator.fingerprint())) {
-      throw Error("gather: another evaluator built this tree. Call reset first.");
+    if (core_->built_by_another(detail::evaluator_id_of(state.evaluator))) {
+      throw Error(
+          "gather: another evaluator built this tree. Call reset first; or, if the two give the "
+          "same results, give them the same `fingerprint`.");
     }
     const std::uint64_t limit = std::min(options.visits, detail::max_visits);
     const std::size_t room = std::min(options.leaves, batch.capacity() - batch.size());
@@ -137,14 +143,17 @@ class Search {
     core_->rule = std::move(rule);
   }
 
-  /// Keeps the tree, whose values stay as the earlier model made them.
+  /// Discards the tree, whose values the earlier model made, unless the two are known to be equal.
   void set_values(const ValuesOf<G>& values) {
     require_idle("set_values");
+    if (detail::known_equal(values, core_->values)) return;
     core_->values = values;
+    core_->clear_tree();
   }
 
   [[nodiscard]] const G& position() const { return core_->position; }
   [[nodiscard]] const SearchOptions& options() const { return core_->options; }
+  [[nodiscard]] const ValuesOf<G>& values() const { return core_->values; }
   [[nodiscard]] NodeView<G, Priors> root() const { return {core_->tree, core_->tree.root()}; }
 
   /// Whether no batch holds a leaf of this search.
@@ -198,10 +207,15 @@ class Search {
     return core_->game_over || tree().full() || tree().root().counts().visits() >= limit;
   }
 
+  [[nodiscard]] bool built_tree(const AnyEvaluator<G>& evaluator) const {
+    if (core_->built_by_another(detail::evaluator_id_of(evaluator))) return false;
+    return !evaluator.object_id().by_address || detail::reproduces_tree<G>(evaluator, *core_, 4);
+  }
+
   Report<G> run_any(const AnyEvaluator<G>& evaluator, const RunOptions<G>& options) {
     require_idle("run");
     detail::check_options(options);
-    if (core_->built_by_another(evaluator.fingerprint())) core_->clear_tree();
+    if (!built_tree(evaluator)) core_->clear_tree();
     core_->reset_counters();
     if (!options.repeatable)
       return detail::Run<G, Rule, Priors>(*this, *core_, evaluator, options)();

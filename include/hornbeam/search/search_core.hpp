@@ -32,9 +32,8 @@ class SearchCore : public Shared<G, Rule, Priors> {
 
   [[nodiscard]] Index root_link() const { return tree.root().link.load(acquire); }
 
-  [[nodiscard]] bool built_by_another(std::uint64_t evaluator) const {
-    return (is_body(root_link()) ? this->fingerprint
-                                 : inherited_fingerprint_.value_or(evaluator)) != evaluator;
+  [[nodiscard]] bool built_by_another(EvaluatorId given) const {
+    return (is_body(root_link()) ? this->evaluator : inherited_evaluator_.value_or(given)) != given;
   }
 
   void restart() {
@@ -55,7 +54,7 @@ class SearchCore : public Shared<G, Rule, Priors> {
     // kept anyway, an empty arena is worth more.
     const bool stuck = tree.full() && !options.recycle;
     const bool splintered = stuck && (!keeps || child->counts().visits() < most_visits_ / 4);
-    if (is_body(root_link())) inherited_fingerprint_ = this->fingerprint;
+    if (is_body(root_link())) inherited_evaluator_ = this->evaluator;
     set_root(keeps ? *child : State::Tree::blank_node());
     if (keeps) child->link.store(state::open, relaxed);
     earlier_.push_back(std::move(earlier));
@@ -106,7 +105,7 @@ class SearchCore : public Shared<G, Rule, Priors> {
     for (Earlier& earlier : earlier_) earlier.root = State::Tree::blank_node();
     purse = {};
     recycler_ = {};
-    inherited_fingerprint_.reset();
+    inherited_evaluator_.reset();
     this->tickets.restart(0);
     most_visits_ = 0;
   }
@@ -217,8 +216,7 @@ class SearchCore : public Shared<G, Rule, Priors> {
   }
 
   std::deque<Earlier> earlier_;
-  std::optional<std::uint64_t>
-      inherited_fingerprint_;  ///< Of what earlier roots left in the arena.
+  std::optional<EvaluatorId> inherited_evaluator_;  ///< Of what earlier roots left in the arena.
   Recycler<State> recycler_;
   std::uint32_t most_visits_ = 0;  ///< That a root has had since the tree was last empty.
 };

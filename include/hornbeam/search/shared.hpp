@@ -18,10 +18,13 @@ namespace hornbeam::detail {
 /// any thread count and no count wraps. Relaxed: a ticket guards no data.
 class alignas(64) Tickets {
  public:
-  std::uint32_t take(std::uint32_t wanted, std::uint64_t limit) {
+  /// The first `assured` may pass `bound`, but none passes `limit`.
+  std::uint32_t take(std::uint32_t wanted, std::uint64_t limit, std::uint64_t bound,
+                     std::uint32_t assured) {
     std::uint64_t issued = issued_.load(relaxed);
-    while (issued < limit) {
-      const std::uint64_t granted = std::min<std::uint64_t>(wanted, limit - issued);
+    while (issued < limit && (issued < bound || assured > 0)) {
+      const std::uint64_t end = std::min(limit, std::max(bound, issued + assured));
+      const std::uint64_t granted = std::min<std::uint64_t>(wanted, end - issued);
       if (issued_.replace(issued, issued + granted, relaxed)) {
         return static_cast<std::uint32_t>(granted);
       }

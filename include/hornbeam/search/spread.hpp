@@ -92,6 +92,7 @@ class Spread {
   /// It must not depend on the number of threads.
   [[nodiscard]] std::size_t batch_size() const { return 4 * lane_rows(); }
   [[nodiscard]] std::uint64_t fingerprint() const { return evaluator_.fingerprint(); }
+  [[nodiscard]] ObjectId object_id() const { return evaluator_.object_id(); }
 
   [[nodiscard]] Inputs make_inputs(std::size_t rows) const {
     Inputs inputs{.places = std::vector<LeafPlace>(rows)};
@@ -140,8 +141,10 @@ class Spread {
       place.row = lane.rows.size();
       auto answer = Answer::later;
       const Result<G> wanted = results[origin];
-      const Leaf<G> leaf(inputs.positions[origin],
-                         lane.rows.push(wanted.moves(), wanted.payload().size()), place, answer);
+      const Leaf<G> leaf(
+          inputs.positions[origin],
+          lane.rows.push(wanted.moves(), wanted.payload().size(), wanted.valuation()), place,
+          answer);
       evaluator_.encode(leaf, lane.inputs);
       if (answer == Answer::later) {
         lane.origins.push_back(origin);

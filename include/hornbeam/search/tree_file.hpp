@@ -66,7 +66,7 @@ void save_tree(Search<G, Rule, Priors>& search, const std::filesystem::path& pat
   detail::FileWriter file(path, detail::tree_format);
   if (!search.idle()) file.fail("a batch is out. Apply or drop it first.");
   if (!detail::is_body(core.root_link())) file.fail("nothing has been searched");
-  detail::describe_search<G, Priors>(core.position, core.options, core.fingerprint,
+  detail::describe_search<G, Priors>(core.position, core.options, core.evaluator.fingerprint,
                                      [&](std::uint64_t number, const char*) { file.put(number); });
   while (core.tree.has_summaries() && core.tree.recycle_one() > 0) {
   }
@@ -93,7 +93,7 @@ void load_tree(Search<G, Rule, Priors>& search, const std::filesystem::path& pat
   auto& core = detail::SearchAccess::core(loaded);
   core.values = present.values;
   core.allowed = present.allowed;
-  core.fingerprint = fingerprint;
+  core.evaluator = detail::evaluator_id_of(detail::borrow<G>(evaluator));
   detail::TreeReader<G, Rule, Priors>(core, file).read();
   file.finish();
   search = std::move(loaded);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hornbeam/core/game.hpp"
+#include "hornbeam/core/identity.hpp"
 #include "hornbeam/search/options.hpp"
 #include "hornbeam/search/tree.hpp"
 
@@ -39,7 +40,7 @@ struct TreeState {
   // Written also by the thread that evaluates the root, before it publishes the root's link.
   std::vector<RootMove> root_moves;  ///< By child. Empty if not needed.
   std::uint64_t kept_visits = 0;     ///< The root's, when those were drawn up.
-  std::uint64_t fingerprint = 0;
+  EvaluatorId evaluator;             ///< The one that built the tree.
 
   // Written by any thread at any time.
   Atomic<std::uint32_t> least_root_visits{};  ///< Root moves with fewer cannot win.
@@ -48,6 +49,14 @@ struct TreeState {
 
   /// Counts playouts, and may wrap.
   [[nodiscard]] std::uint32_t clock() const { return clock_offset + tree.root().counts().visits(); }
+  /// The playouts that all batches together may hold.
+  [[nodiscard]] double most_in_flight() const {
+    const double visits = tree.root().counts().visits();
+    // The moves that sequential halving samples do not depend on each other's results.
+    const bool samples = options.gumbel && visits == 1;
+    return std::max<double>(1 + options.batch_growth * visits,
+                            samples ? options.gumbel->considered : 1);
+  }
   [[nodiscard]] bool proves() const { return options.proofs != Proofs::none; }
   [[nodiscard]] bool is_graph() const {
     return options.recompute && options.recompute->transpositions;

@@ -182,8 +182,7 @@ class Walk {
     const auto ending =
         ending_of(position, branch.depth, shared_.proves(), shared_.options.twofold_draws);
     if (!ending) return false;
-    const ValueOf<G> value = shared_.values.of_outcome(ending->outcome, step.player);
-    if (!is_finite(value)) throw Error("a game's outcome is NaN or infinite");
+    const ValueOf<G> value = checked_outcome(shared_.values, ending->outcome, step.player);
     step.new_link = ending->link;
     step.recheck = ending->link > state::finished && is_finished(ending->link);
     answer(branch, step, value, step.held, tally_.finished_games);
@@ -214,10 +213,11 @@ class Walk {
   bool encode(const Branch& branch, Step& step, const G& position) {
     const std::size_t row = batch_->rows.size();
     auto answer = Answer::later;
-    const Leaf<G> leaf(position, batch_->rows.push(moves_, shared_.tree.payload_bytes()),
-                       {row, branch.depth, mix(branch.path)}, answer);
+    const Result<G> result =
+        batch_->rows.push(moves_, shared_.tree.payload_bytes(), {&shared_.values, step.player});
+    const Leaf<G> leaf(position, result, {row, branch.depth, mix(branch.path)}, answer);
     batch_->inputs->encode(leaf);
-    if (branch.depth == 0) shared_.fingerprint = batch_->evaluator.fingerprint();
+    if (branch.depth == 0) shared_.evaluator = evaluator_id_of(batch_->evaluator);
     if (answer == Answer::later) {
       leaves_.push_back({branch.step, branch.depth, row});
       return false;

@@ -115,7 +115,13 @@ struct Values {
 
   /// Utilities lie within this distance of 0.
   [[nodiscard]] float utility_radius() const {
-    return win_factor + static_score_factor + dynamic_score_factor;
+    return std::max(win_factor, std::abs(no_result_utility)) + static_score_factor +
+           dynamic_score_factor;
+  }
+
+  /// For a saved tree: what shows only at larger scores than it tries the model on.
+  [[nodiscard]] std::array<float, 3> settings() const {
+    return {static_score_factor, dynamic_score_factor, dynamic_scale};
   }
 
   [[nodiscard]] Value of_outcome(const Outcome& outcome, int player) const {

@@ -46,6 +46,7 @@ class Evaluator {
   /// How many rounds of training made the network.
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
   [[nodiscard]] std::uint64_t fingerprint() const { return hash_; }
+  [[nodiscard]] hornbeam::detail::ObjectId object_id() const { return encoder_id_; }
   [[nodiscard]] std::size_t batch_size() const { return program_->batch_size(board()); }
 
   [[nodiscard]] std::uint64_t cache_key(const Leaf<Game>& leaf) const {
@@ -82,6 +83,7 @@ class Evaluator {
   }
 
   E encoder_;
+  hornbeam::detail::ObjectId encoder_id_ = hornbeam::detail::owned_object_id(encoder_);
   Layout layout_;
   std::string description_;
   std::uint64_t generation_ = 0;

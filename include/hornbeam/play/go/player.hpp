@@ -154,8 +154,6 @@ class Player {
       SearchOptions search = options_.search;
       search.payload_bytes = ownership ? ownership_bytes(root) : 0;
       search.play_on = true;
-      search.batch_growth =
-          std::min(search.batch_growth, detail::batch_growth(evaluator_.batch_size()));
       search_.reset(std::move(root));
       search_.set_options(search);
       search_.set_values(values);
@@ -170,6 +168,7 @@ class Player {
   }
 
   Report<Position> run(const std::vector<Move>& moves, RunOptions<Position> limits) {
+    fit_batches_to(limits);
     // A restriction gives every move of the root a node, which slows each playout.
     const bool is_all = moves.size() == first_look_.moves.size();
     search_.restrict_root(is_all ? std::vector<Move>() : moves);
@@ -182,6 +181,14 @@ class Player {
     Report<Position> report = search_.run(evaluator_, limits);
     rank(report);
     return report;
+  }
+
+  void fit_batches_to(const RunOptions<Position>& limits) {
+    const int threads = limits.repeatable ? 1 : std::max(limits.threads, 1);
+    SearchOptions search = search_.options();
+    search.batch_growth = std::min(options_.search.batch_growth,
+                                   detail::batch_growth(evaluator_.batch_size(), threads));
+    search_.set_options(search);
   }
 
   /// Sequential halving makes its own choice.

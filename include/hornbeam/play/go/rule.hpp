@@ -52,9 +52,11 @@ struct KatagoPuct {
 namespace detail {
 
 /// For an evaluator that runs best on so many rows. Virtual losses mislead a small Go tree more
-/// than a chess tree, so a batch grows only as fast as it must to be full at 512 visits.
-inline float batch_growth(std::size_t best_batch) {
-  return std::clamp(static_cast<float>(best_batch) / 512, 1.0f / 64, SearchOptions{}.batch_growth);
+/// than a chess tree, so each thread's batch grows only as fast as it must to be full at 512
+/// visits.
+inline float batch_growth(std::size_t best_batch, int threads) {
+  const float each = std::max(static_cast<float>(best_batch) / 512, 1.0f / 64);
+  return std::min(each * static_cast<float>(threads), SearchOptions{}.batch_growth);
 }
 
 }  // namespace detail
