@@ -8,7 +8,7 @@ set(CMAKE_CROSSCOMPILING_EMULATOR wine)
 # Debian's header-only libraries suit any target, but lie among the headers of Linux's C library.
 # So they get a prefix of their own.
 set(prefix ${CMAKE_BINARY_DIR}/header-only)
-foreach(folder IN ITEMS include/CLI include/nlohmann include/protozero
+foreach(folder IN ITEMS include/CLI include/fmt include/nlohmann include/protozero
                         include/xtensor include/xtl share/cmake/CLI11 share/cmake/nlohmann_json)
   cmake_path(GET folder PARENT_PATH parent)
   file(MAKE_DIRECTORY ${prefix}/${parent})

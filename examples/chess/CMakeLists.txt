@@ -2,7 +2,7 @@
 # network reader are compiled once.
 add_library(hornbeam_chess_engine STATIC
   adapter.cpp engine.cpp match.cpp network.cpp options.cpp positions.cpp program.cpp
-  score.cpp suite.cpp thinker.cpp training.cpp uci.cpp uci_client.cpp uci_output.cpp uci_parser.cpp)
+  suite.cpp thinker.cpp training.cpp uci.cpp uci_client.cpp uci_output.cpp uci_parser.cpp)
 set_target_properties(hornbeam_chess_engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(hornbeam_chess_engine PUBLIC hornbeam_tools)
 hornbeam_bundle_network(hornbeam_chess_engine chess.safetensors

@@ -6,7 +6,6 @@
 #include "hornbeam/games/chess/fen.hpp"
 #include "hornbeam/games/chess/notation.hpp"
 
-#include "chess/score.hpp"
 #include "chess/uci_parser.hpp"
 
 namespace hornbeam::chess_engine {
@@ -64,14 +63,14 @@ tools::Json chances(const Wdl& value) {
 
 tools::MoveView view_of(const Position& position, const MoveReport<Position>& move, bool chess960) {
   const int mate = mate_in(move);
-  const int score = centipawns(OutputOptions{}.score_type, move.value, move.utility);
-  const auto [win, draw, loss] = thousandths(move.value);
+  const int score = centipawns(move);
+  const auto [win, draw, loss] = chess::thousandths(move.value);
   tools::MoveView view{
       .move = to_uci(move.move, chess960),
       .label = chess::to_san(position, move.move),
       .line_label = numbered_line(position, move.line),
       .cells = {mate != 0 ? "#" + std::to_string(mate)
-                          : (score > 0 ? "+" : "") + tools::fixed(score / 100.0, 2),
+                          : fmt::format("{}{:.2f}", score > 0 ? "+" : "", score / 100.0),
                 tools::percent(win / 1000.0), tools::percent(draw / 1000.0),
                 tools::percent(loss / 1000.0)}};
   for (const Move next : move.line) view.line.push_back(to_uci(next, chess960));
@@ -97,8 +96,9 @@ std::vector<Position> Adapter::bench_positions() {
 }
 
 ChessSearch Adapter::make_search(const Position& position, const tools::Settings& settings) const {
-  ChessSearch search(position, options.search_options(settings), options.rule());
-  search.set_values(options.values(loaded.has_moves_left));
+  const chess::PlayerOptions player = options.player_options(settings);
+  ChessSearch search(position, player.search, player.rule);
+  search.set_values(chess::detail::values_for(player.values, has_moves_left));
   return search;
 }
 

@@ -17,27 +17,26 @@ struct Adapter {
   using Game = Position;
 
   const Options& options;
-  mutable tools::ModelInfo loaded{};
+  mutable bool has_moves_left = false;
 
   [[nodiscard]] tools::Model<Position> load(const tools::Settings& settings) const {
     tools::Model<Position> model = load_model(settings, options.network);
-    loaded = model.info;
+    has_moves_left = model.info.has_moves_left;
     return model;
   }
   [[nodiscard]] std::unique_ptr<tools::RawNetwork> raw_network(
       const tools::Settings& settings) const {
     return load_raw_network(settings, options.network, options.chess960);
   }
-  [[nodiscard]] NamedPositions read_positions(const std::string& argument) const {
-    return chess_engine::read_positions(argument, options.chess960);
+  void for_each_position(const std::string& argument,
+                         const tools::PositionSink<Position>& take) const {
+    chess_engine::for_each_position(argument, options.chess960, take);
   }
   static std::vector<Position> bench_positions();
 
   [[nodiscard]] ChessSearch make_search(const Position& position,
                                         const tools::Settings& settings) const;
-  [[nodiscard]] PictureOptions<Position> picture_options() const {
-    return chess_engine::picture_options(options.values(false));
-  }
+  static PictureOptions<Position> picture_options() { return chess_engine::picture_options(); }
   [[nodiscard]] tools::View view(const ChessSearch& search, const Report<Position>& report,
                                  const tools::ViewOptions& wanted) const;
 };

@@ -11,8 +11,7 @@
 
 namespace hornbeam::chess_engine {
 
-Engine::Engine(Options options, Output& output)
-    : options_(std::move(options)), output_(output), search_(position_) {}
+Engine::Engine(Options options, Output& output) : options_(std::move(options)), output_(output) {}
 
 void Engine::execute(const UciCommand& command) {
   try {
@@ -30,9 +29,8 @@ void Engine::dispatch(const UciCommand& command) {
   if (name == "go") return go(command);
   if (name == "fen") return output_.note("fen " + chess::to_fen(position_));
   if (name == "ucinewgame") {
-    saved_ = {};
     position_ = Position();
-    search_.reset(position_);
+    player_.new_game();
   } else if (name != "debug" && name != "register") {
     output_.note("error: unknown command " + tools::quote(name));
   }
@@ -51,7 +49,7 @@ void Engine::identify() {
 void Engine::set_option(std::string_view arguments) {
   const SetOption wish = parse_set_option(arguments);
   const std::string name = tools::lower_case(wish.name);
-  if (name == "cleartree") return search_.reset(position_);
+  if (name == "cleartree") return player_.clear_tree();
   const std::vector<Option> table = option_table(options_);
   const auto option = std::find_if(table.begin(), table.end(), [&](const Option& candidate) {
     return tools::lower_case(candidate.name) == name;
@@ -71,7 +69,6 @@ void Engine::set_option(std::string_view arguments) {
     if (reload_ || !model_) skipped_net_ = before.common.net;
     reload_ = true;
   }
-  if (options_.draw_score != before.draw_score) search_.reset(position_);
 }
 
 void Engine::set_position(std::string_view arguments) {
@@ -86,44 +83,18 @@ void Engine::go(const UciCommand& command) {
   for (const std::string& warning : warnings) output_.note("warning: go: " + warning);
   if (model_is_current() && !load_failure_.empty()) output_.note(load_failure_);
   prepare();
-  search_.set_options(options_.search_options(options_.within_ram_limit()));
-  move_root(go);
-  search_.set_rule(options_.rule());
-  search_.set_values(options_.values(model_->info.has_moves_left));
-  search_.restrict_root(go.search_moves);
+  chess::PlayerOptions wanted = options_.player_options(options_.within_ram_limit());
+  if (go.mate > 0) wanted.smart_pruning = 0;
+  player_.set_options(wanted);
   // A `go` that had to wait for another starts its clock when that one ends.
   const Time start = std::max(command.received, last_move_sent_);
-  Thinker thinker(search_, model_->evaluator, options_, output_, std::move(go), command.signals,
-                  start);
+  Thinker thinker(player_, position_, options_, output_, std::move(go), command.signals, start);
   command.set_searching(true);
-  thinker.think(saved_);
+  thinker.think();
   // First, or an `isready` that answers the move could overtake the commands sent with it.
   command.set_searching(false);
   thinker.send_best_move();
   last_move_sent_ = std::chrono::steady_clock::now();
-}
-
-/// Keeps the tree if the position continues the game that was last searched, or goes back in it.
-/// But visits that were spent on another choice of moves would use up a limit, and decide the move
-/// by themselves.
-void Engine::move_root(const Go& go) {
-  const std::vector<Move>& wanted = go.search_moves;
-  std::vector<Move> allowed = std::exchange(search_moves_, wanted);
-  if (position_ != search_.position()) allowed.clear();
-  if (!go.infinite &&
-      !std::is_permutation(allowed.begin(), allowed.end(), wanted.begin(), wanted.end())) {
-    return search_.reset(position_);
-  }
-  for (Position ancestor = position_; ancestor != search_.position();) {
-    if (ancestor.move_count() > search_.position().move_count()) {
-      ancestor.undo();
-    } else if (!search_.take_back()) {
-      return search_.reset(position_);
-    }
-  }
-  const std::size_t searched = search_.position().move_count();
-  const std::vector<Move> moves = position_.moves();
-  for (std::size_t ply = searched; ply < moves.size(); ++ply) search_.advance(moves[ply]);
 }
 
 bool Engine::model_is_current() const {
@@ -147,6 +118,7 @@ void Engine::prepare() {
   if (std::exchange(cache_mb_, cache_mb) == cache_mb) return;
   try {
     model_->evaluator = model_->fitted_to(options_.within_ram_limit());
+    player_.set_evaluator(model_->evaluator);
   } catch (const std::exception& error) {
     output_.note(std::string("error: ") + error.what() + "; the cache stays as it was");
   }
@@ -157,6 +129,7 @@ bool Engine::try_to_load(const Options& options) {
   try {
     tools::Model<Position> model = load_model(settings, options.network);
     tools::warm_up(model, settings, Position{});
+    player_.set_evaluator(model.evaluator);
     model_ = std::move(model);
   } catch (const std::exception& error) {
     const std::string message = std::string("error: ") + error.what();
@@ -166,7 +139,7 @@ bool Engine::try_to_load(const Options& options) {
   }
   loaded_ = options;
   cache_mb_ = settings.cache_mb;
-  search_.reset(position_);
+  player_.clear_tree();
   return true;
 }
 

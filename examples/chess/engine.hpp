@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "hornbeam/eval/uniform.hpp"
+
 #include "chess/options.hpp"
 #include "chess/thinker.hpp"
 #include "chess/uci_output.hpp"
@@ -45,13 +47,11 @@ class Engine {
   [[nodiscard]] bool model_is_current() const;
   bool try_to_load(const Options& options);
   void return_to_working_model();
-  void move_root(const Go& go);
 
   Options options_;
   Output& output_;
   Position position_;
-  ChessSearch search_;
-  std::vector<Move> search_moves_;  ///< Of the last `go`.
+  chess::Player player_{UniformEvaluator{}};  ///< It gets its evaluator in `prepare`.
 
   std::optional<tools::Model<Position>> model_;
   Options loaded_;                          ///< The options that `model_` was made with.
@@ -61,7 +61,6 @@ class Engine {
   std::size_t cache_mb_ = 0;
   std::string load_failure_;  ///< Repeated at each `go`, so that it cannot be missed.
 
-  Seconds saved_{};
   Time last_move_sent_{};
 };
 

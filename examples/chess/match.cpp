@@ -28,7 +28,7 @@ std::string move_comment(const UciAnswer& answer) {
   if (answer.mate) {
     score = (*answer.mate > 0 ? "+M" : "-M") + std::to_string(std::llabs(*answer.mate)) + ' ';
   } else if (answer.centipawns) {
-    score = (*answer.centipawns > 0 ? "+" : "") + tools::fixed(*answer.centipawns / 100.0, 2) + ' ';
+    score = fmt::format("{}{:.2f} ", *answer.centipawns > 0 ? "+" : "", *answer.centipawns / 100.0);
   }
   return score + tools::seconds_text(answer.time) + 's';
 }

@@ -1,10 +1,7 @@
 #include "chess/options.hpp"
 
 #include <algorithm>
-#include <sstream>
 #include <utility>
-
-#include "chess/score.hpp"
 
 namespace hornbeam::chess_engine {
 namespace {
@@ -25,21 +22,16 @@ Option check(const Names& names, bool& target) {
 
 template <class Integer>
 Option spin(const Names& names, Integer& target, std::int64_t least, std::int64_t most) {
-  const std::string now = std::to_string(target);
-  return {
-      names.uci,
-      "type spin default " + now + " min " + std::to_string(least) + " max " + std::to_string(most),
-      tools::integer_flag(names.flag, "N", names.help + " (default: " + now + ")", target, least,
-                          most)};
+  return {names.uci, fmt::format("type spin default {} min {} max {}", target, least, most),
+          tools::integer_flag(names.flag, "N", fmt::format("{} (default: {})", names.help, target),
+                              target, least, most)};
 }
 
 /// UCI has no type for fractions; like Lc0, we declare them as strings.
 Option real(const Names& names, float& target, double least, double most) {
-  std::ostringstream now;
-  now << target;
-  return {names.uci, "type string default " + now.str(),
-          tools::real_flag(names.flag, "X", names.help + " (default: " + now.str() + ")", target,
-                           least, most)};
+  return {names.uci, fmt::format("type string default {:g}", target),
+          tools::real_flag(names.flag, "X", fmt::format("{} (default: {:g})", names.help, target),
+                           target, least, most)};
 }
 
 Option combo(const Names& names, std::string& target, const std::vector<std::string>& choices) {
@@ -81,6 +73,17 @@ Option precision(std::string& target) {
   return option;
 }
 
+Option score_type(chess::ScoreType& target) {
+  const std::vector<std::string> names{
+      "centipawn", "centipawn_2019", "centipawn_2018", "win_percentage", "Q", "W-L", "WDL_mu"};
+  std::string now = names[static_cast<std::size_t>(target)];
+  Option option = combo({"ScoreType"}, now, names);
+  option.flag.set = [&target, names](std::string_view text) {
+    target = static_cast<chess::ScoreType>(tools::parse_choice(text, names));
+  };
+  return option;
+}
+
 std::vector<Option> evaluator_rows(Options& options) {
   tools::Settings& common = options.common;
   NetworkOptions& network = options.network;
@@ -108,10 +111,11 @@ std::vector<Option> evaluator_rows(Options& options) {
 
 std::vector<Option> search_rows(Options& options) {
   return {
-      real({"CPuct", "cpuct", "Exploration"}, options.cpuct, 0, 100),
-      real({"CPuctBase", "cpuct-base", "The visits at which it starts to grow"}, options.cpuct_base,
-           1, 1e9),
-      real({"CPuctFactor", "cpuct-factor", "How fast it grows"}, options.cpuct_factor, 0, 1000),
+      real({"CPuct", "cpuct", "Exploration"}, options.player.rule.c_init, 0, 100),
+      real({"CPuctBase", "cpuct-base", "The visits at which it starts to grow"},
+           options.player.rule.c_base, 1, 1e9),
+      real({"CPuctFactor", "cpuct-factor", "How fast it grows"}, options.player.rule.c_factor, 0,
+           1000),
       combo({"FpuStrategy", "fpu-strategy", "For untried moves"}, options.fpu_strategy,
             {"reduction", "absolute"}),
       real({"FpuValue", "fpu-value", "The reduction, or the value"}, options.fpu_value, -100, 100),
@@ -119,17 +123,18 @@ std::vector<Option> search_rows(Options& options) {
             options.fpu_strategy_at_root, {"reduction", "absolute", "same"}),
       real({"FpuValueAtRoot", "fpu-value-at-root", "The same at the root"},
            options.fpu_value_at_root, -100, 100),
-      real({"DrawScore", "draw-score", "What a draw is worth to White"}, options.draw_score, -1, 1),
+      real({"DrawScore", "draw-score", "What a draw is worth to White"},
+           options.player.values.draw_score, -1, 1),
       real({"DirichletNoiseEpsilon", "noise", "The share of noise in the root's priors"},
-           options.noise.fraction, 0, 1),
+           options.player.search.noise.fraction, 0, 1),
       real({"DirichletNoiseAlpha", "noise-alpha", "Smaller gives spikier noise"},
-           options.noise.alpha, 1e-6, 1e7),
+           options.player.search.noise.alpha, 1e-6, 1e7),
       real({"Temperature", "temperature", "UCI: above 0, moves are drawn by their visits"},
-           options.temperature, 0, 100),
+           options.player.temperature, 0, 100),
       spin({"TempCutoffMove", "temp-cutoff-move", "UCI: the move at which that ends"},
-           options.temperature_cutoff_move, 0, 1000),
+           options.player.temperature_cutoff_move, 0, 1000),
       real({"SmartPruningFactor", "smart-pruning-factor", "UCI: 0 never stops a search early"},
-           options.smart_pruning, 0, 10),
+           options.player.smart_pruning, 0, 10),
       spin({"MoveOverheadMs", "move-overhead-ms", "UCI: milliseconds kept in hand for lag"},
            options.move_overhead_ms, 0, 100'000'000),
   };
@@ -148,11 +153,11 @@ Option sticky_endgames(std::string& proofs) {
 std::vector<Option> method_rows(Options& options) {
   tools::Methods& methods = options.common.methods;
   Recompute& recompute = methods.recompute;
-  MovesLeftEffect& effect = options.moves_left;
+  MovesLeftEffect& effect = options.player.values.moves_left;
   return {
       sticky_endgames(methods.proofs),
       check({"TwoFoldDraws", "twofold-draws", "A repetition within the search is a draw"},
-            options.twofold_draws),
+            options.player.search.twofold_draws),
       real({"MovesLeftSlope", "moves-left-slope", "The worth of a ply to a winner"}, effect.slope,
            0, 1),
       real({"MovesLeftMaxEffect", "moves-left-max-effect", "Its bound"}, effect.max_effect, 0, 1),
@@ -178,7 +183,7 @@ std::vector<Option> output_rows(Options& options) {
   OutputOptions& output = options.output;
   return {
       spin({"MultiPV"}, output.multi_pv, 1, 500),
-      combo({"ScoreType"}, output.score_type, score_types()),
+      score_type(output.score_type),
       check({"PerPVCounters"}, output.per_pv_counters),
       check({"VerboseMoveStats"}, output.verbose_move_stats),
       check({"LogLiveStats"}, output.log_live_stats),
@@ -196,25 +201,16 @@ FirstPlay first_play(const std::string& strategy, float value) {
 
 }  // namespace
 
-Puct Options::rule() const {
-  Puct puct{.c_init = cpuct,
-            .c_base = cpuct_base,
-            .c_factor = cpuct_factor,
-            .first_play = first_play(fpu_strategy, fpu_value),
-            .count_own_visit = false,
-            .variance_scaling = common.methods.variance_scaling};
+chess::PlayerOptions Options::player_options(const tools::Settings& settings) const {
+  chess::PlayerOptions all = player;
+  settings.apply_to(all.search);
+  all.rule.first_play = first_play(fpu_strategy, fpu_value);
   if (fpu_strategy_at_root != "same") {
-    puct.root_first_play = first_play(fpu_strategy_at_root, fpu_value_at_root);
+    all.rule.root_first_play = first_play(fpu_strategy_at_root, fpu_value_at_root);
   }
-  return puct;
-}
-
-SearchOptions Options::search_options(const tools::Settings& settings) const {
-  SearchOptions search = settings.search_options();
-  search.noise = noise;
-  search.play_on = true;
-  search.twofold_draws = twofold_draws;
-  return search;
+  all.rule.variance_scaling = settings.methods.variance_scaling;
+  all.move_overhead = Seconds(move_overhead_ms / 1000.0);
+  return all;
 }
 
 tools::Settings Options::within_ram_limit() const {

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "hornbeam/games/chess/position.hpp"
-#include "hornbeam/search/search.hpp"
+#include "hornbeam/nets/lc0/evaluator.hpp"
+#include "hornbeam/play/chess/player.hpp"
 
 #include "tools/flag.hpp"
 #include "tools/settings.hpp"
@@ -21,7 +22,7 @@ struct NetworkOptions {
   std::string policy_head = "vanilla";
   std::string value_head = "winner";
   std::string history_fill = "fen_only";
-  float policy_temperature = 1.359f;
+  float policy_temperature = lc0::options_for_play().policy_temperature;
   bool loose_cache = false;
 
   friend bool operator==(const NetworkOptions&, const NetworkOptions&) = default;
@@ -29,7 +30,7 @@ struct NetworkOptions {
 
 struct OutputOptions {
   std::size_t multi_pv = 1;
-  std::string score_type = "WDL_mu";
+  chess::ScoreType score_type = chess::ScoreType::wdl_mu;
   bool show_wdl = false;
   bool show_moves_left = false;
   bool per_pv_counters = false;
@@ -37,37 +38,24 @@ struct OutputOptions {
   bool log_live_stats = false;
 };
 
-/// Everything that can be set, with Lc0's defaults.
+/// Everything that can be set, with the defaults of `chess::Player`.
 struct Options {
-  tools::Settings common{.methods = {.proofs = "shortest"}};
+  /// But for what the other fields say.
+  chess::PlayerOptions player{};
+  tools::Settings common{.methods = tools::Methods::of(player.search)};
   NetworkOptions network{};
   OutputOptions output{};
   bool chess960 = false;
 
-  float cpuct = 1.745f;
-  float cpuct_base = 38739;
-  float cpuct_factor = 3.894f;
   std::string fpu_strategy = "reduction";
-  float fpu_value = 0.33f;
+  float fpu_value = player.rule.first_play.reduction;
   std::string fpu_strategy_at_root = "same";
   float fpu_value_at_root = 1;
-  float draw_score = 0;
-  RootNoise noise{};
-  bool twofold_draws = true;
-  MovesLeftEffect moves_left{.slope = 0.0027f};
-
-  float temperature = 0;
-  int temperature_cutoff_move = 0;
-  float smart_pruning = 1.33f;
-  int move_overhead_ms = 200;
+  int move_overhead_ms = static_cast<int>(1000 * player.move_overhead.count());
   std::size_t ram_limit_mb = 0;
   bool ponder = false;  ///< Only tells the GUI that it may send `go ponder`.
 
-  [[nodiscard]] Puct rule() const;
-  [[nodiscard]] WdlValues values(bool has_moves_left) const {
-    return {draw_score, has_moves_left ? moves_left : MovesLeftEffect{}};
-  }
-  [[nodiscard]] SearchOptions search_options(const tools::Settings& settings) const;
+  [[nodiscard]] chess::PlayerOptions player_options(const tools::Settings& settings) const;
   /// The common settings, with the RAM limit shared between the tree and the cache.
   [[nodiscard]] tools::Settings within_ram_limit() const;
 };

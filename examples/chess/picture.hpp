@@ -61,9 +61,9 @@ inline std::string label(const chess::Position& position, chess::Move move) {
 
 }  // namespace drawing
 
-/// Numbered SAN and a board seen from White's side, for a search with these values.
-inline PictureOptions<chess::Position> picture_options(const WdlValues& values = {}) {
-  return {.label = drawing::label, .board = drawing::board, .values = values};
+/// Numbered SAN and a board seen from White's side.
+inline PictureOptions<chess::Position> picture_options() {
+  return {.label = drawing::label, .board = drawing::board};
 }
 
 }  // namespace hornbeam::chess_engine

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <iostream>
 
-#include "hornbeam/core/text.hpp"
 #include "hornbeam/games/chess/epd.hpp"
 #include "hornbeam/games/chess/pgn.hpp"
+#include "hornbeam/io/input_file.hpp"
 
 namespace hornbeam::chess_engine {
 namespace {
@@ -24,9 +24,8 @@ bool starts_like_fen(std::string_view text) {
 }
 
 /// The first line that is a tag or a FEN decides. A file with neither may be bare moves.
-bool is_position_list(std::string_view bytes) {
-  const std::string start = hornbeam::detail::decode_text(bytes.substr(0, 1 << 16));
-  for (std::string_view rest = tools::trim(start); !rest.empty();) {
+bool is_position_list(std::string_view text) {
+  for (std::string_view rest = tools::trim(text.substr(0, 1 << 16)); !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
     if (line.starts_with('[') && line.find('"') != line.npos) return false;
     if (starts_like_fen(line)) return true;
@@ -43,30 +42,31 @@ std::string name_of(const chess::PgnGame& game) {
   return players == "? - ?" ? "" : players;
 }
 
-Skipped add_games(chess::PgnFile file, NamedPositions& positions) {
-  for (const chess::PgnGame& game : file.games) {
+using Sink = hornbeam::detail::RecordSink<tools::NamedPosition<chess::Position>>;
+
+void read_games(std::string_view text, const std::string& name, const Sink& take) {
+  const auto on_game = [&](const chess::PgnGame& game) {
     warn(game.warnings);
-    positions.push_back({game.position(), name_of(game)});
-  }
-  return std::move(file.skipped);
+    take.record({game.position(), name_of(game)});
+  };
+  chess::detail::PgnParser(text, name, {on_game, take.skipped}).parse();
 }
 
 /// A line may go on with `moves`, as in UCI's `position`.
-Skipped add_records(chess::EpdFile file, const std::string& name, NamedPositions& positions) {
-  for (chess::EpdRecord& record : file.records) {
+void read_list(std::string_view text, const std::string& name, bool chess960, const Sink& take) {
+  const auto on_record = [&](chess::EpdRecord record) {
     warn(record.warnings);
     try {
       for (const std::string& move : record.operands("moves")) {
         record.position.play(chess::parse_move(record.position, move));
       }
-      const auto id = record.operands("id");
-      positions.push_back({std::move(record.position), id.empty() ? "" : id.front()});
     } catch (const Error& error) {
-      chess::detail::add_skipped(file.skipped,
-                                 chess::detail::at_line(name, record.line) + error.what());
+      return take.skipped(chess::detail::at_line(name, record.line) + error.what());
     }
-  }
-  return std::move(file.skipped);
+    const auto id = record.operands("id");
+    take.record({std::move(record.position), id.empty() ? "" : id.front()});
+  };
+  chess::detail::read_epd_lines(text, name, {chess960}, {on_record, take.skipped});
 }
 
 }  // namespace
@@ -79,26 +79,24 @@ chess::Position position_from_text(const std::string& text, bool chess960) {
   return position;
 }
 
-NamedPositions read_positions(const std::string& argument, bool chess960) {
+void for_each_position(const std::string& argument, bool chess960,
+                       const tools::PositionSink<chess::Position>& take) {
   const std::filesystem::path path = tools::to_path(argument);
   std::error_code ignored;
   if (!std::filesystem::exists(path, ignored) &&
       (argument == "startpos" || starts_like_fen(argument))) {
-    return {{position_from_text(argument, chess960)}};
+    return take({position_from_text(argument, chess960)});
   }
-  const std::string bytes = hornbeam::detail::read_file(path, chess::detail::max_text_megabytes);
-  NamedPositions positions;
-  const Skipped skipped = hornbeam::detail::within_memory(argument, [&] {
-    return is_position_list(bytes)
-               ? add_records(chess::parse_epd(bytes, argument, {chess960}), argument, positions)
-               : add_games(chess::parse_pgn(bytes, argument), positions);
+  const std::string text = hornbeam::detail::read_text(path, chess::detail::max_text_megabytes);
+  tools::read_counting<chess::Position>(argument, take, [&](const Sink& sink) {
+    is_position_list(text) ? read_list(text, argument, chess960, sink)
+                           : read_games(text, argument, sink);
   });
-  warn(skipped.messages);
-  if (positions.empty()) throw Error(argument + ": holds no usable game or position");
-  if (skipped.count > 0) {
-    std::cerr << argument << ": " << skipped.count << " skipped, " << positions.size() << " read\n";
-  }
-  return positions;
+}
+
+NamedPositions read_positions(const std::string& argument, bool chess960) {
+  return tools::collect<chess::Position>(
+      argument, [&](const auto& take) { for_each_position(argument, chess960, take); });
 }
 
 }  // namespace hornbeam::chess_engine

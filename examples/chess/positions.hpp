@@ -5,7 +5,7 @@
 
 #include "hornbeam/games/chess/position.hpp"
 
-#include "tools/adapter.hpp"
+#include "tools/positions.hpp"
 
 namespace hornbeam::chess_engine {
 
@@ -16,6 +16,8 @@ chess::Position position_from_text(const std::string& text, bool chess960);
 
 /// Such a text; or a file of PGN, EPD or FENs, told by its content. What cannot be read is named on
 /// standard error.
+void for_each_position(const std::string& argument, bool chess960,
+                       const tools::PositionSink<chess::Position>& take);
 NamedPositions read_positions(const std::string& argument, bool chess960);
 
 }  // namespace hornbeam::chess_engine

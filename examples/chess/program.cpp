@@ -58,11 +58,13 @@ int run_program(std::vector<std::string> arguments) {
       .help = "A chess engine for Lc0's networks. With no subcommand it speaks UCI.",
       .flags = all_flags(options),
       .commands = tools::common_commands(workbench, options.common),
-      .run = [&] {
-        tools::require_backend(options.common);
-        run_uci(options, std::cin, std::cout);
-        return 0;
-      }};
+      .run =
+          [&] {
+            tools::require_backend(options.common);
+            run_uci(options, std::cin, std::cout);
+            return 0;
+          },
+      .configs = &options.common.configs};
   program.commands.push_back(
       tools::match_command(program, options.common, match_rules(options.chess960)));
   program.commands.push_back(suite_command(program, options.chess960));

@@ -153,9 +153,9 @@ class SuiteCommand {
       std::cout << '\n'
                 << engine << " solved " << solved_ << " of " << positions_ << " ("
                 << tools::percent(static_cast<double>(solved_) / positions_) << ") in "
-                << tools::fixed(time_.count(), 1) << " s; " << faults_ << " faults, " << skipped_
-                << " lines skipped\nMates: " << proven_mates_ << " proven; " << exact_mates_
-                << " of the " << mates_ << " with dm at exactly that length\n";
+                << fmt::format("{:.1f}", time_.count()) << " s; " << faults_ << " faults, "
+                << skipped_ << " lines skipped\nMates: " << proven_mates_ << " proven; "
+                << exact_mates_ << " of the " << mates_ << " with dm at exactly that length\n";
       return;
     }
     tools::Json line;

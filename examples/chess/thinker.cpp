@@ -1,20 +1,14 @@
 #include "chess/thinker.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <utility>
 
-#include "chess/score.hpp"
-#include "tools/time_manager.hpp"
-
 namespace hornbeam::chess_engine {
 namespace {
 
-/// Whoever asks for so few nodes wants them all, and there is little time to save.
-constexpr std::uint64_t most_nodes_unpruned = 1000;
 /// A depth or a mate may never be reached, so such a search ends when nobody is left to stop it.
 constexpr Seconds abandoned_patience{30};
 
@@ -33,10 +27,10 @@ void wait_for(const std::stop_source& source) {
 
 }  // namespace
 
-Thinker::Thinker(ChessSearch& search, const AnyEvaluator<Position>& evaluator,
-                 const Options& options, Output& output, Go go, Signals signals, Time start)
-    : search_(search),
-      evaluator_(evaluator),
+Thinker::Thinker(chess::Player& player, const Position& position, const Options& options,
+                 Output& output, Go go, Signals signals, Time start)
+    : player_(player),
+      position_(position),
       options_(options),
       output_(output),
       go_(std::move(go)),
@@ -46,14 +40,14 @@ Thinker::Thinker(ChessSearch& search, const AnyEvaluator<Position>& evaluator,
   if (go_.nodes == 0 && !go_.infinite) go_.nodes = options.common.visits;
 }
 
-void Thinker::think(Seconds& saved) {
+void Thinker::think() {
   if (go_.ponder) search_until_told(true);
   if (!go_.ponder || signals_.ponder_hit.stop_requested()) {
     if (go_.ponder) clock_start_ = std::chrono::steady_clock::now();
     if (go_.infinite) {
       search_until_told(false);
     } else {
-      search_within_limits(saved);
+      search_within_limits();
     }
   }
 }
@@ -63,35 +57,35 @@ void Thinker::search_until_told(bool pondering) {
   const auto on_stop = relay(signals_.stop, end);
   const auto on_abandon = relay(signals_.abandoned, end);
   const auto on_hit = relay(pondering ? signals_.ponder_hit : signals_.stop, end);
-  run({}, end, false);
+  run(end, false, [this](const RunOptions<Position>& limits) {
+    return player_.analyze(position_, limits, {go_.search_moves});
+  });
   if (end.stop_requested()) return;
-  Report<Position> report = search_.report();
+  Report<Position> report = player_.search().report();
   report.counters = {};
   inform(completed(std::move(report)));
   wait_for(end);
 }
 
-void Thinker::search_within_limits(Seconds& saved) {
+void Thinker::search_within_limits() {
   std::stop_source end;
   const auto on_stop = relay(signals_.stop, end);
   const auto on_abandon = relay(go_.has_limit() ? signals_.stop : signals_.abandoned, end);
-  RunOptions<Position> limits;
-  if (go_.has_clock()) limits.time = time_on_clock(saved);
-  if (go_.move_time) {
-    // A fixed time is a wish and not a flag that falls, so the overhead takes only a little of it.
-    const Seconds overhead(options_.move_overhead_ms / 1000.0);
-    limits.time = std::min(limits.time, *go_.move_time - std::min(overhead, *go_.move_time / 20));
-  }
-  const Seconds allowance = limits.time;
-  limits.time -= since(clock_start_);
-  if (std::isfinite(allowance.count()) || go_.nodes > most_nodes_unpruned) {
-    limits.smart_pruning = go_.mate > 0 ? 0 : options_.smart_pruning;
-  }
-  run(limits, end, true);
-  if (go_.has_clock()) saved = std::max(allowance - since(clock_start_), Seconds(0));
+  run(end, true, [this](RunOptions<Position> limits) {
+    if (go_.move_time) {
+      // A fixed time is a wish and not a flag that falls, so the overhead takes only a little of
+      // it.
+      const Seconds overhead(options_.move_overhead_ms / 1000.0);
+      limits.time = *go_.move_time - std::min(overhead, *go_.move_time / 20) - since(clock_start_);
+    }
+    if (go_.has_clock()) return player_.choose(position_, clock(), limits, {go_.search_moves});
+    return player_.choose(position_, limits, {go_.search_moves});
+  });
 }
 
-void Thinker::run(RunOptions<Position> limits, std::stop_source& end, bool may_end_early) {
+template <class Call>
+void Thinker::run(std::stop_source& end, bool may_end_early, Call search) {
+  RunOptions<Position> limits;
   if (go_.nodes > 0) limits.visits = go_.nodes;
   limits.threads = options_.common.thread_count();
   limits.batch = options_.common.batch;
@@ -105,7 +99,7 @@ void Thinker::run(RunOptions<Position> limits, std::stop_source& end, bool may_e
     if (report.elapsed - last_info_ >= pause) inform(report);
   };
   try {
-    const Report<Position> report = search_.run(evaluator_, limits);
+    const Report<Position> report = search(limits);
     hornbeam::detail::add(earlier_, report.counters);
     if (report.stop_reason == StopReason::memory) output_.note("the tree is full; see RamLimitMb");
   } catch (const std::exception& error) {
@@ -113,15 +107,11 @@ void Thinker::run(RunOptions<Position> limits, std::stop_source& end, bool may_e
   }
 }
 
-Seconds Thinker::time_on_clock(Seconds saved) const {
-  const Position& position = search_.position();
-  const int player = go_.time[position.to_move()] ? position.to_move() : position.to_move() ^ 1;
-  return tools::time_for_move({.main = *go_.time[player],
-                               .increment = go_.increment[player],
-                               .moves_to_go = go_.moves_to_go},
-                              {.overhead = Seconds(options_.move_overhead_ms / 1000.0),
-                               .moves_left = std::max(22.0, 40 - 0.4 * position.move_number()),
-                               .saved = saved});
+Clock Thinker::clock() const {
+  const int player = go_.time[position_.to_move()] ? position_.to_move() : position_.to_move() ^ 1;
+  return {.main = *go_.time[player] - since(clock_start_),
+          .increment = go_.increment[player],
+          .moves_to_go = go_.moves_to_go};
 }
 
 bool Thinker::goal_reached(const Report<Position>& report) const {
@@ -145,31 +135,24 @@ Report<Position> Thinker::completed(Report<Position> report) const {
 }
 
 void Thinker::inform(const Report<Position>& report) {
-  output_.send(info_lines(search_.position(), report, options_));
-  if (options_.output.log_live_stats) output_.send(move_statistics(search_.position(), report));
+  output_.send(info_lines(position_, report, options_));
+  if (options_.output.log_live_stats) output_.send(move_statistics(position_, report));
   last_info_ = report.elapsed;
   last_best_ = report.best_move;
 }
 
 void Thinker::send_best_move() {
-  Report<Position> report = search_.report();
+  Report<Position> report = player_.search().report();
   report.counters = {};
   report = completed(std::move(report));
-  const Position& position = search_.position();
-  output_.send(info_lines(position, report, options_));
+  output_.send(info_lines(position_, report, options_));
   if (options_.output.verbose_move_stats || options_.output.log_live_stats) {
-    output_.send(move_statistics(position, report));
+    output_.send(move_statistics(position_, report));
   }
   if (report.moves.empty()) return output_.send({"bestmove 0000"});
-  auto chosen = report.moves.begin();
-  const int cutoff = options_.temperature_cutoff_move;
-  if (options_.temperature > 0 && (cutoff == 0 || position.move_number() < cutoff)) {
-    const Move drawn = search_.sample_move(options_.temperature);
-    chosen =
-        std::find_if(chosen, report.moves.end(), [&](auto& move) { return move.move == drawn; });
-  }
-  std::string line = "bestmove " + to_uci(chosen->move, options_.chess960);
-  if (chosen->line.size() > 1) line += " ponder " + to_uci(chosen->line[1], options_.chess960);
+  const MoveReport<Position> chosen = player_.with_choice_first(std::move(report)).moves.front();
+  std::string line = "bestmove " + to_uci(chosen.move, options_.chess960);
+  if (chosen.line.size() > 1) line += " ponder " + to_uci(chosen.line[1], options_.chess960);
   output_.send({line});
 }
 

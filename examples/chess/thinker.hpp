@@ -23,25 +23,26 @@ struct Signals {
 class Thinker {
  public:
   /// `start` is when the clock began to run.
-  Thinker(ChessSearch& search, const AnyEvaluator<Position>& evaluator, const Options& options,
-          Output& output, Go go, Signals signals, Time start);
+  Thinker(chess::Player& player, const Position& position, const Options& options, Output& output,
+          Go go, Signals signals, Time start);
 
-  /// `saved` is the time that the last move did not use, and becomes this move's.
-  void think(Seconds& saved);
+  void think();
   void send_best_move();
 
  private:
   void search_until_told(bool pondering);
-  void search_within_limits(Seconds& saved);
-  void run(RunOptions<Position> limits, std::stop_source& end, bool may_end_early);
+  void search_within_limits();
+  /// `search(limits)` returns the player's report.
+  template <class Call>
+  void run(std::stop_source& end, bool may_end_early, Call search);
 
-  [[nodiscard]] Seconds time_on_clock(Seconds saved) const;
+  [[nodiscard]] Clock clock() const;
   [[nodiscard]] bool goal_reached(const Report<Position>& report) const;
   [[nodiscard]] Report<Position> completed(Report<Position> report) const;
   void inform(const Report<Position>& report);
 
-  ChessSearch& search_;
-  const AnyEvaluator<Position>& evaluator_;
+  chess::Player& player_;
+  const Position& position_;
   const Options& options_;
   Output& output_;
   Go go_;

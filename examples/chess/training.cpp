@@ -11,6 +11,7 @@
 #include "chess/network.hpp"
 #include "chess/openings.hpp"
 #include "chess/positions.hpp"
+#include "tools/destination.hpp"
 #include "tools/selfplay.hpp"
 #include "tools/stored_games.hpp"
 
@@ -33,7 +34,8 @@ std::string random_chess960(Random& random) {
 
 SelfplayProgress play_self(const Options& options, const NetworkOptions& network,
                            tools::SelfplayPlan& plan, const tools::OpenStore& open_store) {
-  SelfplayStyle<Position> style{options.search_options(plan.settings), options.rule()};
+  const chess::PlayerOptions player = options.player_options(plan.settings);
+  SelfplayStyle<Position> style{player.search, player.rule};
   style.search.play_on = false;
   // The hunt for a shorter mate would spend visits, and so policy, on other moves.
   style.search.proofs = std::min(style.search.proofs, Proofs::any);
@@ -53,7 +55,7 @@ SelfplayProgress play_self(const Options& options, const NetworkOptions& network
     };
   }
   tools::NetworkWatch<Position> watch(plan, [&] { return load_model(plan.settings, network); });
-  style.values = options.values(false);
+  style.values = chess::detail::values_for(player.values, false);
   style.newer_network = [&] { return watch.newer(); };
   Store& store = open_store();
   return selfplay(lc0::Encoder{}, watch.first(), store, plan.options, style);
@@ -75,9 +77,9 @@ tools::Command selfplay_command(const Options& options) {
 std::string pgn_of(const Origin& origin, const GameRecord& record) {
   std::vector<std::string> comments;
   const auto comment = [&](const Position& /*position*/, Move /*move*/, const MoveRecord& move) {
-    comments.push_back(move.visits == 0 ? ""
-                                        : "q=" + tools::fixed(move.played.win_minus_loss, 3) +
-                                              " n=" + std::to_string(move.visits));
+    comments.push_back(move.visits == 0
+                           ? ""
+                           : fmt::format("q={:.3f} n={}", move.played.win_minus_loss, move.visits));
   };
   chess::PgnGame game = chess::to_pgn_game(replay(lc0::Encoder{}, record, comment));
   if (record.finish == Finish::adjudicated) {
@@ -110,7 +112,14 @@ std::string gzipped(std::string bytes) {
   return packed;
 }
 
-void export_v6(const std::string& source, const std::string& folder) {
+bool holds_same_game(const std::filesystem::path& file, std::string_view records) try {
+  return hornbeam::detail::ByteReader(file).read_rest() == records;
+} catch (const Error&) {
+  return false;
+}
+
+void export_v6(const std::string& source, const std::string& folder,
+               const tools::Settings& settings) {
   std::size_t files = 0;
   tools::for_each_stored_game(source, "chess", [&](const Origin& origin, const GameRecord& record) {
     std::string bytes;
@@ -123,12 +132,15 @@ void export_v6(const std::string& source, const std::string& folder) {
     if (files++ == 0) std::filesystem::create_directories(tools::to_path(folder));
     const std::string name =
         "training." + std::to_string(origin.seed) + '.' + std::to_string(record.number) + ".gz";
-    hornbeam::detail::write_durably(tools::to_path(folder) / name, gzipped(std::move(bytes)));
+    const std::string file = hornbeam::detail::path_text(tools::to_path(folder) / name);
+    tools::check_destination(file, settings, "holds another game",
+                             [&](const auto& old) { return holds_same_game(old, bytes); });
+    hornbeam::detail::write_file(tools::to_path(file), gzipped(std::move(bytes)));
   });
   std::cerr << "Wrote " << files << " games to " << folder << '\n';
 }
 
-tools::Command export_command() {
+tools::Command export_command(const tools::Settings& settings) {
   const auto names = std::make_shared<std::array<std::string, 3>>();
   return {"export",
           "Write stored games as PGN or as Lc0's training records",
@@ -136,11 +148,13 @@ tools::Command export_command() {
                tools::positional(tools::text_flag("games", "DIR|FILE", "Chunks", (*names)[0]))),
            tools::text_flag("pgn", "FILE", "Default: standard output", (*names)[1]),
            tools::text_flag("v6", "DIR", "A gzipped file for each game", (*names)[2])},
-          [names] {
+          [&settings, names] {
             const auto& [source, pgn, v6] = *names;
-            if (!v6.empty()) export_v6(source, v6);
-            if (!pgn.empty() || v6.empty())
-              tools::export_games(source, "chess", pgn.empty() ? "-" : pgn, pgn_of);
+            if (!pgn.empty() || v6.empty()) {
+              tools::export_games(source, {"chess", pgn_of, "[Event "}, pgn.empty() ? "-" : pgn,
+                                  settings);
+            }
+            if (!v6.empty()) export_v6(source, v6, settings);
             return 0;
           }};
 }
@@ -200,7 +214,7 @@ tools::Command import_command() {
 }  // namespace
 
 std::vector<tools::Command> training_commands(const Options& options) {
-  return {selfplay_command(options), export_command(), import_command()};
+  return {selfplay_command(options), export_command(options.common), import_command()};
 }
 
 }  // namespace hornbeam::chess_engine

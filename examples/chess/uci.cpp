@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "chess/engine.hpp"
+#include "tools/interrupt.hpp"
 #include "tools/line_reader.hpp"
 
 namespace hornbeam::chess_engine {
@@ -98,12 +99,13 @@ class Conversation {
 }  // namespace
 
 void run_uci(const Options& options, std::istream& input, std::ostream& output) {
+  const tools::OutputWatch watch;
   Conversation conversation(options, output);
   tools::LineReader lines(input);
   while (true) {
     try {
       const std::optional<std::string> line = lines.next();
-      if (!line || !conversation.hear(*line)) return;
+      if (!line || !conversation.hear(tools::valid_utf8(*line))) return;
     } catch (const Error& error) {
       conversation.output().note(std::string("error: ") + error.what());
     }

@@ -1,61 +1,49 @@
 #include "chess/uci_output.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstdio>
 
 #include "hornbeam/nets/lc0/policy.hpp"
-
-#include "chess/score.hpp"
 
 namespace hornbeam::chess_engine {
 namespace {
 
-template <class... Arguments>
-std::string formatted(const char* format, Arguments... arguments) {
-  std::array<char, 160> text{};
-  std::snprintf(text.data(), text.size(), format, arguments...);
-  return text.data();
-}
-
 std::string score_fields(const MoveReport<Position>& move, const OutputOptions& output) {
   const int mate = mate_in(move);
-  std::string text = mate != 0 ? formatted(" score mate %d", mate)
-                               : formatted(" score cp %d",
-                                           centipawns(output.score_type, move.value, move.utility));
+  std::string text = mate != 0 ? fmt::format(" score mate {}", mate)
+                               : fmt::format(" score cp {}", centipawns(move, output.score_type));
   if (output.show_wdl) {
-    const auto [win, draw, loss] = thousandths(move.value);
-    text += formatted(" wdl %d %d %d", win, draw, loss);
+    const auto [win, draw, loss] = chess::thousandths(move.value);
+    text += fmt::format(" wdl {} {} {}", win, draw, loss);
   }
   if (output.show_moves_left) {
-    text +=
-        formatted(" movesleft %.0f", std::floor((std::max(move.value.moves_left, 0.0f) + 1) / 2));
+    text += fmt::format(" movesleft {:.0f}",
+                        std::floor((std::max(move.value.moves_left, 0.0f) + 1) / 2));
   }
   return text;
 }
 
 std::string counts(const std::string& name, std::uint64_t visits, std::uint64_t in_flight,
                    float prior) {
-  return formatted("info string %s N: %7s (+%2s) (P: %5.2f%%)", name.c_str(),
-                   std::to_string(visits).c_str(), std::to_string(in_flight).c_str(), 100 * prior);
+  return fmt::format("info string {} N: {:7} (+{:2}) (P: {:5.2f}%)", name, visits, in_flight,
+                     100 * prior);
 }
 
 std::string means(const Wdl& value, float moves_left, float utility) {
-  return formatted(" (WL: %8.5f) (D: %5.3f) (M: %4.1f) (Q: %8.5f)", value.win_minus_loss,
-                   value.draw, moves_left, utility);
+  return fmt::format(" (WL: {:8.5f}) (D: {:5.3f}) (M: {:4.1f}) (Q: {:8.5f})", value.win_minus_loss,
+                     value.draw, moves_left, utility);
 }
 
 std::string statistics_of(const Position& position, const MoveReport<Position>& move) {
-  std::string text = counts(formatted("%-5s (%-4d)", to_uci(move.move, true).c_str(),
-                                      lc0::policy_index(position, move.move)),
-                            move.visits, move.in_flight, move.prior);
+  std::string text = counts(
+      fmt::format("{:<5} ({:<4})", to_uci(move.move, true), lc0::policy_index(position, move.move)),
+      move.visits, move.in_flight, move.prior);
   // Lc0 counts the moves left from the position after the move.
   text += move.visits > 0 ? means(move.value, move.value.moves_left - 1, move.utility)
-                          : formatted(" (WL:  -.-----) (D: -.---) (M:  -.-) (Q: %8.5f)",
-                                      move.score - move.prior_bonus);
-  text += formatted(" (U: %6.5f) (S: %8.5f)", move.prior_bonus, move.score);
-  text += move.own_utility ? formatted(" (V: %7.4f)", *move.own_utility) : " (V:  -.----)";
+                          : fmt::format(" (WL:  -.-----) (D: -.---) (M:  -.-) (Q: {:8.5f})",
+                                        move.score - move.prior_bonus);
+  text += fmt::format(" (U: {:6.5f}) (S: {:8.5f})", move.prior_bonus, move.score);
+  text += move.own_utility ? fmt::format(" (V: {:7.4f})", *move.own_utility) : " (V:  -.----)";
   return move.game_over || move.proof != Proof::none ? text + " (T)" : text;
 }
 
@@ -85,14 +73,14 @@ std::vector<std::string> info_lines(const Position& position, const Report<Posit
   const OutputOptions& output = options.output;
   const double seconds = report.elapsed.count();
   const std::string head =
-      formatted("info depth %d seldepth %d time %.0f nodes ", depth_of(report.counters),
-                std::max(1, static_cast<int>(report.counters.max_depth)), 1000 * seconds);
+      fmt::format("info depth {} seldepth {} time {:.0f} nodes ", depth_of(report.counters),
+                  std::max(1, static_cast<int>(report.counters.max_depth)), 1000 * seconds);
   const double speed = static_cast<double>(report.counters.playouts()) / std::max(seconds, 1e-3);
   std::vector<std::string> lines;
   for (std::size_t i = 0; i < std::min(output.multi_pv, report.moves.size()); ++i) {
     const MoveReport<Position>& move = report.moves[i];
     std::string line = head + std::to_string(output.per_pv_counters ? move.visits : report.visits) +
-                       score_fields(move, output) + formatted(" nps %.0f tbhits 0", speed);
+                       score_fields(move, output) + fmt::format(" nps {:.0f} tbhits 0", speed);
     if (output.multi_pv > 1) line += " multipv " + std::to_string(i + 1);
     line += " pv";
     for (const Move next : move.line) line += ' ' + to_uci(next, options.chess960);
@@ -113,10 +101,10 @@ std::vector<std::string> move_statistics(const Position& position, const Report<
   }
   MoveList<Move> legal;
   position.legal_moves(legal);
-  lines.push_back(counts(formatted("node  (%4d)", static_cast<int>(legal.size())), report.visits,
-                         in_flight, visited_prior) +
-                  means(report.value, report.value.moves_left, report.utility) +
-                  formatted(" (V: %7.4f)", report.own_utility));
+  lines.push_back(
+      counts(fmt::format("node  ({:4})", legal.size()), report.visits, in_flight, visited_prior) +
+      means(report.value, report.value.moves_left, report.utility) +
+      fmt::format(" (V: {:7.4f})", report.own_utility));
   return lines;
 }
 

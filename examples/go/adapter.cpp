@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
-#include <new>
+#include <optional>
 
 #include "hornbeam/games/go/sgf.hpp"
 #include "hornbeam/play/go/tree_ownership.hpp"
@@ -14,15 +14,17 @@
 namespace hornbeam::go_engine {
 namespace {
 
+/// It goes into pictures and records, which are passed on, so it leaves out the file's folders.
 std::string game_name(const go::SgfGame& game) {
+  std::string file = hornbeam::detail::path_text(tools::to_path(game.source).filename());
   const auto black = game.info.find("PB");
   const auto white = game.info.find("PW");
-  if (black == game.info.end() || white == game.info.end()) return game.source;
-  return game.source + ": " + black->second + " (Black) against " + white->second;
+  if (black == game.info.end() || white == game.info.end()) return file;
+  return fmt::format("{}: {} (Black) against {}", file, black->second, white->second);
 }
 
 std::string signed_points(float points) {
-  return (points < -0.05f ? "-" : "+") + tools::fixed(std::abs(points), 1);
+  return fmt::format("{}{:.1f}", points < -0.05f ? '-' : '+', std::abs(points));
 }
 
 std::string summary(const go::Position& position, const go::Value& value) {
@@ -61,30 +63,35 @@ tools::Model<go::Position> Adapter::load(const tools::Settings& settings) const 
   return model;
 }
 
+void Adapter::for_each_position(const std::string& argument,
+                                const tools::PositionSink<Game>& take) const {
+  const bool is_record = tools::trim(argument).starts_with("(;");
+  const std::string name = is_record ? "SGF" : argument;
+  const std::string text = is_record ? argument
+                                     : hornbeam::detail::read_text(tools::to_path(argument),
+                                                                   go::detail::max_sgf_megabytes);
+  const go::ReplayOptions replay{
+      .rules = options_.rules, .komi = options_.komi, .play = options_.play};
+  tools::read_counting<Game>(name, take, [&](const auto& sink) {
+    const auto on_game = [&](const go::SgfGame& game) {
+      for (const std::string& warning : game.warnings) std::cerr << warning << '\n';
+      std::optional<Game> position;
+      try {
+        position = game.position(replay);
+      } catch (const Error& error) {
+        return sink.skipped(error.what());
+      }
+      if (!size_) size_ = std::max(position->width(), position->height());
+      sink.record({std::move(*position), game_name(game)});
+    };
+    go::detail::read_sgf_games(text, name, {on_game, sink.skipped});
+  });
+}
+
 std::vector<tools::NamedPosition<go::Position>> Adapter::read_positions(
     const std::string& argument) const {
-  const bool is_record = tools::trim(argument).starts_with("(;");
-  go::SgfFile file = is_record ? go::parse_sgf(argument) : go::read_sgf(tools::to_path(argument));
-  std::vector<tools::NamedPosition<Game>> positions;
-  for (const go::SgfGame& game : file.games) {
-    for (const std::string& warning : game.warnings) std::cerr << warning << '\n';
-    try {
-      const go::ReplayOptions replay{
-          .rules = options_.rules, .komi = options_.komi, .play = options_.play};
-      positions.push_back({game.position(replay), game_name(game)});
-    } catch (const Error& error) {
-      hornbeam::detail::add_skipped(file.skipped, error.what());
-    } catch (const std::bad_alloc&) {
-      positions.clear();
-      throw Error(argument + ": does not fit in memory");
-    }
-  }
-  if (positions.empty() && file.skipped.count == 1) throw Error(file.skipped.messages.front());
-  for (const std::string& cause : file.skipped.messages) std::cerr << "Skipped " << cause << '\n';
-  if (positions.empty()) throw Error(argument + ": holds no usable game");
-  if (file.skipped.count > 0) std::cerr << "Games skipped: " << file.skipped.count << '\n';
-  size_ = std::max(positions.front().position.width(), positions.front().position.height());
-  return positions;
+  return tools::collect<Game>(argument,
+                              [&](const auto& take) { for_each_position(argument, take); });
 }
 
 std::vector<go::Position> Adapter::bench_positions() const {

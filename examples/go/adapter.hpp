@@ -21,6 +21,7 @@ class Adapter {
   [[nodiscard]] tools::Model<Game> load(const tools::Settings& settings) const;
   [[nodiscard]] std::unique_ptr<tools::RawNetwork> raw_network(
       const tools::Settings& settings) const;
+  void for_each_position(const std::string& argument, const tools::PositionSink<Game>& take) const;
   [[nodiscard]] std::vector<tools::NamedPosition<Game>> read_positions(
       const std::string& argument) const;
   [[nodiscard]] std::vector<Game> bench_positions() const;

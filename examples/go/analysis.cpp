@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "go/scheduler.hpp"
+#include "tools/interrupt.hpp"
 #include "tools/line_reader.hpp"
 #include "tools/program.hpp"
 
@@ -117,6 +118,7 @@ class AnalysisEngine {
 }  // namespace
 
 int run_analysis(const Options& options) {
+  const tools::OutputWatch watch;
   AnalysisEngine(options).run();
   return 0;
 }

@@ -113,7 +113,8 @@ void append_words(std::string& line, const Json& value) {
   } else if (value.is_string()) {
     line += " " + value.get<std::string>();
   } else {
-    line += " " + (value.is_number_float() ? tools::fixed(value.get<double>(), 6) : value.dump());
+    line +=
+        " " + (value.is_number_float() ? fmt::format("{:.6f}", value.get<double>()) : value.dump());
   }
 }
 

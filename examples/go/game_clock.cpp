@@ -20,7 +20,7 @@ GameClock GameClock::parse(std::span<const std::string_view> words) {
     return Seconds(tools::parse_real(words[i], least, 1e30));
   };
   GameClock clock;
-  tools::Clock& start = clock.start_;
+  Clock& start = clock.start_;
   clock.kind_ = static_cast<Kind>(kind);
   if (clock.kind_ != Kind::none) start.main = seconds(1);
   if (clock.kind_ == Kind::byoyomi || clock.kind_ == Kind::canadian) {
@@ -53,8 +53,7 @@ void GameClock::restart() {
 void GameClock::set_left(Seconds time, int stones) {
   if (kind_ == Kind::unknown || kind_ == Kind::only_left) {
     kind_ = Kind::only_left;
-    now_ = stones == 0 ? tools::Clock{.main = time}
-                       : tools::Clock{.period = time, .period_moves = stones};
+    now_ = stones == 0 ? Clock{.main = time} : Clock{.period = time, .period_moves = stones};
     return;
   }
   now_ = start_;
@@ -87,7 +86,7 @@ std::optional<Seconds> GameClock::allowance(const go::Position& position, Second
   if (kind_ == Kind::none || kind_ == Kind::unknown) return std::nullopt;
   // Each player fills about a third of the empty points, and a game may end with a long clean-up.
   const double moves_left = 10 + go::detail::Inside::of(position).board().empty().count() / 3.0;
-  const Seconds share = tools::time_for_move(now_, {.overhead = lag, .moves_left = moves_left});
+  const Seconds share = time_for_move(now_, {.overhead = lag, .moves_left = moves_left});
   if (!most_per_move_) return share;
   return std::min(share, std::max(0.95 * (*most_per_move_ - lag), Seconds(0)));
 }

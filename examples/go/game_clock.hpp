@@ -5,8 +5,7 @@
 #include <string_view>
 
 #include "hornbeam/games/go/position.hpp"
-
-#include "tools/time_manager.hpp"
+#include "hornbeam/play/clock.hpp"
 
 namespace hornbeam::go_engine {
 
@@ -39,8 +38,8 @@ class GameClock {
   };
 
   Kind kind_ = Kind::unknown;
-  tools::Clock start_;
-  tools::Clock now_;
+  Clock start_;
+  Clock now_;
   std::optional<Seconds> most_main_;
   std::optional<Seconds> most_per_move_;
 };

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "tools/interrupt.hpp"
 #include "tools/line_reader.hpp"
 #include "tools/program.hpp"
 
@@ -124,6 +125,7 @@ void Session::start_game(go::Position position) {
   game = std::move(position);
   for (GameClock& clock : clocks) clock.restart();
   resignation = {};
+  printed.clear();
 }
 
 go::Player& Session::player_for(go::Color color, bool analysis) {
@@ -148,6 +150,7 @@ void Session::open_reply() {
 }
 
 int run_gtp(const Options& options) {
+  const tools::OutputWatch watch;
   Session session(options);
   std::cerr << "Evaluator: " << session.evaluators.description() << "\nGTP ready\n";
   tools::LineReader lines(std::cin);
@@ -156,7 +159,7 @@ int run_gtp(const Options& options) {
       const std::optional<std::string> line = await_line(session, lines);
       if (std::exchange(session.reply_is_open, false)) std::cout << '\n' << std::flush;
       more = line.has_value();
-      const std::string text = cleaned(line.value_or(""));
+      const std::string text = cleaned(tools::valid_utf8(line.value_or("")));
       if (const auto words = tools::split_words(text); !words.empty()) obey(session, words);
     } catch (const std::exception& error) {
       send_reply(session, '?', error.what());

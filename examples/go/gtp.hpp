@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -51,6 +52,7 @@ struct Session {
   go::Position game;
   std::array<GameClock, 2> clocks;
   go::Resignation resignation;
+  std::set<std::string> printed;              ///< What `printsgf` has written of this game.
   std::optional<std::uint64_t> own_move_key;  ///< Of the game after our move, while we may ponder.
 
   std::string id;  ///< Of the command that is being answered.

@@ -1,12 +1,13 @@
 // The commands that change or show the board.
 #include <algorithm>
-#include <fstream>
 #include <iostream>
 
 #include "hornbeam/games/go/sgf.hpp"
+#include "hornbeam/io/output_file.hpp"
 
 #include "go/diagram.hpp"
 #include "go/gtp.hpp"
+#include "tools/destination.hpp"
 
 namespace hornbeam::go_engine {
 namespace {
@@ -179,18 +180,31 @@ std::string loadsgf(Session& session, Words words) {
     const go::SgfGame& game = file.games.front();
     for (const std::string& skipped : file.skipped.messages)
       std::cerr << "Skipped " << skipped << '\n';
-    for (const std::string& warning : game.warnings)
-      std::cerr << game.source << ": " << warning << '\n';
+    for (const std::string& warning : game.warnings) std::cerr << warning << '\n';
     return game.position(replay);
   }));
   return {};
 }
 
+/// Whether the file holds just what `printsgf` wrote, or would have written, earlier in this game.
+bool is_earlier_record(const std::filesystem::path& path, const Session& session) {
+  if (hornbeam::detail::known_size(path) > 1 << 20) return false;
+  const std::string old = hornbeam::detail::read_file(path);
+  if (session.printed.contains(old)) return true;
+  for (go::Position game = session.game; go::to_sgf(game) != old; game.undo()) {
+    if (game.move_count() == 0) return false;
+  }
+  return true;
+}
+
 std::string printsgf(Session& session, Words words) {
   std::string text = go::to_sgf(session.game);
   if (words.empty() || whole(words) == "-") return text;
-  std::ofstream file(tools::to_path(whole(words)), std::ios::binary);
-  if (!(file << text).flush()) throw Error(whole(words) + ": cannot be written");
+  tools::check_destination(whole(words), session.options.common,
+                           "is not an earlier record of this game",
+                           [&](const auto& old) { return is_earlier_record(old, session); });
+  hornbeam::detail::write_file(tools::to_path(whole(words)), text);
+  session.printed.insert(std::move(text));
   return {};
 }
 

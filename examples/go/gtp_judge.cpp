@@ -65,13 +65,13 @@ std::string final_status_list(Session& session, Words words) {
 std::string raw_text(const katago::Outputs& outputs, int symmetry, int width) {
   std::string text = "symmetry " + std::to_string(symmetry);
   const auto add = [&](const char* name, std::optional<float> value, int decimals) {
-    if (value) text += "\n" + std::string(name) + " " + tools::fixed(*value, decimals);
+    if (value) text += fmt::format("\n{} {:.{}f}", name, *value, decimals);
   };
   const auto add_board = [&](const char* name, const std::vector<float>& values) {
     text += "\n" + std::string(name);
     for (std::size_t i = 0; i < outputs.white_ownership.size(); ++i) {
       text += i % width == 0 ? "\n" : " ";
-      text += std::isnan(values[i]) ? "NAN" : tools::fixed(values[i], 6);
+      text += std::isnan(values[i]) ? "NAN" : fmt::format("{:.6f}", values[i]);
     }
   };
   add("whiteWin", outputs.white_win, 6);

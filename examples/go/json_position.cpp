@@ -34,7 +34,8 @@ std::int64_t as_integer(const Json& json, std::int64_t least, std::int64_t most)
   // Some clients have only floating-point numbers.
   const double number = json.get<double>();
   const bool is_whole_float = json.is_number_float() && number == std::floor(number);
-  return tools::parse_integer(is_whole_float ? tools::fixed(number, 0) : json.dump(), least, most);
+  return tools::parse_integer(is_whole_float ? fmt::format("{:.0f}", number) : json.dump(), least,
+                              most);
 }
 
 double as_real(const Json& json, double least, double most) {

@@ -39,7 +39,8 @@ int run(const std::vector<std::string>& arguments) {
           [&](const tools::Config& config) {
             katago_config.apply(config);
             return true;
-          }};
+          },
+      .configs = &options.common.configs};
   program.flags.push_back({"override-config", "KEY=VALUE,...", "Settings under KataGo's names",
                            [&](std::string_view text) { katago_config.apply_overrides(text); }});
   for (tools::Command& command : program.commands) keep_ownership_for_analyze(command, adapter);

@@ -79,10 +79,10 @@ std::string sgf_of(const Origin& origin, const GameRecord& record) {
   std::vector<std::string> comments(katago::Encoder::start(record.start).move_count());
   const auto comment = [&](const go::Position& /*position*/, go::Move /*move*/,
                            const MoveRecord& move) {
-    comments.push_back(move.visits == 0 ? ""
-                                        : "q=" + tools::fixed(move.played.win_minus_loss, 3) +
-                                              " score=" + tools::fixed(move.played.extra, 1) +
-                                              " n=" + std::to_string(move.visits));
+    comments.push_back(move.visits == 0
+                           ? ""
+                           : fmt::format("q={:.3f} score={:.1f} n={}", move.played.win_minus_loss,
+                                         move.played.extra, move.visits));
   };
   const go::Position last = replay(katago::Encoder{}, record, comment);
   const char* adjudicated = record.result > 0 ? "B+R" : record.result < 0 ? "W+R" : "0";
@@ -98,7 +98,7 @@ std::string sgf_of(const Origin& origin, const GameRecord& record) {
                     comments);
 }
 
-tools::Command export_command() {
+tools::Command export_command(const tools::Settings& settings) {
   const auto source = std::make_shared<std::string>();
   const auto file = std::make_shared<std::string>("-");
   return {
@@ -106,8 +106,8 @@ tools::Command export_command() {
       "Write stored games as SGF",
       {tools::required(tools::positional(tools::text_flag("games", "DIR|FILE", "Chunks", *source))),
        tools::text_flag("sgf", "FILE", "Default: standard output", *file)},
-      [source, file] {
-        tools::export_games(*source, "go", *file, sgf_of);
+      [&settings, source, file] {
+        tools::export_games(*source, {"go", sgf_of, "(;"}, *file, settings);
         return 0;
       }};
 }
@@ -115,7 +115,7 @@ tools::Command export_command() {
 }  // namespace
 
 std::vector<tools::Command> training_commands(const Options& options) {
-  return {selfplay_command(options), export_command()};
+  return {selfplay_command(options), export_command(options.common)};
 }
 
 }  // namespace hornbeam::go_engine

@@ -13,20 +13,25 @@ else()
 endif()
 
 find_package(CLI11 2 REQUIRED)
+# By header, so that the programs and the wheel need no further shared library.
+find_path(HORNBEAM_FMT_INCLUDE_DIR fmt/format.h REQUIRED)
 
 # What hornbeam-chess and hornbeam-go share. None of it is hot, and parsing the headers is most of
 # the cost, so it is built lightly optimised and, but for CLI11, as one translation unit.
 add_library(hornbeam_tools STATIC
-  analyze.cpp backends.cpp bench.cpp config.cpp eval.cpp json.cpp line_reader.cpp program.cpp
+  analyze.cpp backends.cpp bench.cpp config.cpp cores.cpp destination.cpp eval.cpp interrupt.cpp
+  json.cpp line_reader.cpp program.cpp
   progress_bar.cpp selfplay.cpp selftest.cpp selftest_random.cpp settings.cpp stored_games.cpp
-  terminal.cpp time_manager.cpp tune.cpp words.cpp
-  match/child.cpp match/client.cpp match/command.cpp match/contestant.cpp match/journal.cpp
-  match/standings.cpp)
+  terminal.cpp tune.cpp words.cpp
+  match/child.cpp match/client.cpp match/command.cpp match/contestant.cpp match/engine_files.cpp
+  match/journal.cpp match/standings.cpp)
 set_target_properties(hornbeam_tools PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(program.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS HORNBEAM_VERSION="${PROJECT_VERSION}")
 target_compile_options(hornbeam_tools PRIVATE ${hornbeam_light_optimisation})
 target_include_directories(hornbeam_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_include_directories(hornbeam_tools SYSTEM PUBLIC ${HORNBEAM_FMT_INCLUDE_DIR})
+target_compile_definitions(hornbeam_tools PUBLIC FMT_HEADER_ONLY)
 target_link_libraries(hornbeam_tools PUBLIC hornbeam_kernels nlohmann_json::nlohmann_json
                                      PRIVATE CLI11::CLI11)
 

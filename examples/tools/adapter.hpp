@@ -4,23 +4,23 @@
 #include <concepts>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "hornbeam/eval/evaluate.hpp"
+#include "hornbeam/io/output_file.hpp"
+#include "hornbeam/search/picture_dot.hpp"
+#include "hornbeam/search/picture_html.hpp"
 #include "hornbeam/search/search.hpp"
 #include "hornbeam/search/tree_file.hpp"
 
+#include "tools/interrupt.hpp"
+#include "tools/positions.hpp"
 #include "tools/workbench.hpp"
 
 namespace hornbeam::tools {
-
-template <class G>
-struct NamedPosition {
-  G position;
-  std::string name{};
-};
 
 /// All that the shared subcommands know of a game. examples/chess/adapter.hpp is one.
 template <class A, class G = typename A::Game>
@@ -30,7 +30,7 @@ concept Adapter = requires(const A& adapter, const Settings& settings, const G& 
   { adapter.load(settings) } -> std::same_as<Model<G>>;
   { adapter.raw_network(settings) } -> std::same_as<std::unique_ptr<RawNetwork>>;
   /// Names what it skips on standard error. Throws, naming the file, if nothing is usable.
-  { adapter.read_positions(argument) } -> std::same_as<std::vector<NamedPosition<G>>>;
+  adapter.for_each_position(argument, PositionSink<G>{});
   { adapter.bench_positions() } -> std::same_as<std::vector<G>>;
   { adapter.picture_options() } -> std::same_as<PictureOptions<G>>;
   /// `make_search` returns a `Search` with the game's rule and values. `view` may be called while
@@ -67,14 +67,31 @@ class WorkbenchOf final : public Workbench {
     return adapter_.raw_network(settings);
   }
 
-  std::vector<std::string> read_positions(const std::string& argument) override {
-    std::vector<std::string> names;
+  std::size_t read_positions(const std::string& argument) override {
     positions_.clear();
-    for (NamedPosition<G>& named : adapter_.read_positions(argument)) {
+    for (NamedPosition<G>& named : collect<G>(
+             argument, [&](const auto& take) { adapter_.for_each_position(argument, take); })) {
       positions_.push_back(std::move(named.position));
-      names.push_back(std::move(named.name));
     }
-    return names;
+    return positions_.size();
+  }
+
+  void for_each_position(const std::string& argument, const Visit& visit) override {
+    struct Enough {};
+    std::optional<NamedPosition<G>> held;  // Until it is known whether another follows.
+    const auto hand_on = [&](bool is_last) {
+      positions_.assign(1, held->position);
+      return visit(held->name, is_last);
+    };
+    try {
+      adapter_.for_each_position(argument, [&](NamedPosition<G> next) {
+        if (held && !hand_on(false)) throw Enough{};
+        held = std::move(next);
+      });
+    } catch (const Enough&) {
+      return;
+    }
+    hand_on(true);
   }
 
   std::size_t use_bench_positions() override {
@@ -98,17 +115,16 @@ class WorkbenchOf final : public Workbench {
     if (!keeping.load.empty()) load_tree(search, to_path(keeping.load), model_.value().evaluator);
     kept_visits_ = search.root().visits();
     RunOptions<G> options = run_options<G>(settings, limits);
-    if (progress) {
-      options.progress = [&](const Report<G>& report) { show(progress, search, report, view); };
-    }
+    std::stop_source stop;
+    options.stop = stop.get_token();
+    options.progress = [&](const Report<G>& report) {
+      if (caught_interrupt() != 0) stop.request_stop();
+      if (progress) show(progress, search, report, view);
+    };
     const Report<G> report =
         show(done, search, search.run(model_.value().evaluator, options), view);
     if (!keeping.save.empty()) save_tree(search, to_path(keeping.save));
-    if (!keeping.draw) return;
-    PictureOptions<G> wanted = adapter_.picture_options();
-    wanted.nodes = keeping.drawn_nodes;
-    if (!report.moves.empty()) wanted.best_line = report.moves.front().line;
-    keeping.draw(make_picture(search, wanted));
+    if (!keeping.picture.empty()) draw(search, report, keeping);
   }
 
   Effort measure(std::size_t position, const Settings& settings, const Limits& limits) override {
@@ -118,6 +134,18 @@ class WorkbenchOf final : public Workbench {
   }
 
  private:
+  template <class S>
+  void draw(const S& search, const Report<G>& report, const Keeping& keeping) const {
+    PictureOptions<G> wanted = adapter_.picture_options();
+    wanted.title = keeping.title;
+    wanted.nodes = keeping.drawn_nodes;
+    if (!report.moves.empty()) wanted.best_line = report.moves.front().line;
+    if (!keeping.is_html) wanted.board = {};
+    hornbeam::detail::write_file(
+        to_path(keeping.picture),
+        keeping.is_html ? to_html(search, wanted) : to_dot(make_picture(search, wanted)));
+  }
+
   static Effort effort_of(const Report<G>& report) {
     return {report.visits,       report.elapsed,     report.counters,
             report.memory_bytes, report.stop_reason, report.moves.size()};

@@ -1,13 +1,15 @@
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <iostream>
 #include <memory>
+#include <optional>
 
-#include "hornbeam/search/picture_dot.hpp"
-#include "hornbeam/search/picture_html.hpp"
+#include "hornbeam/search/picture_page.hpp"
+#include "hornbeam/search/tree_file.hpp"
 
 #include "tools/commands.hpp"
+#include "tools/destination.hpp"
+#include "tools/interrupt.hpp"
 #include "tools/terminal.hpp"
 #include "tools/workbench.hpp"
 
@@ -20,7 +22,6 @@ struct AnalyzeOptions {
   double seconds = 0;
   std::size_t lines = 8;
   Keeping keeping{};
-  std::string picture{};
 };
 
 std::vector<std::string> move_table(const View& view) {
@@ -43,10 +44,10 @@ std::vector<std::string> page(const std::string& title, const View& view, const 
   lines.insert(lines.end(), view.board.begin(), view.board.end());
   lines.insert(lines.end(), {"", view.summary});
   if (view.moves.empty()) return lines;
-  lines.push_back(grouped(effort.visits) + " visits in " + fixed(effort.elapsed.count(), 1) +
-                  " s, " + grouped(static_cast<std::uint64_t>(effort.visits_per_second())) +
-                  " a second" +
-                  (effort.stop_reason == StopReason::memory ? "; --memory is used up" : ""));
+  lines.push_back(fmt::format(
+      "{} visits in {:.1f} s, {} a second{}", grouped(effort.visits), effort.elapsed.count(),
+      grouped(static_cast<std::uint64_t>(effort.visits_per_second())),
+      effort.stop_reason == StopReason::memory ? "; --memory is used up" : ""));
   lines.emplace_back();
   for (std::string& line : move_table(view)) lines.push_back(std::move(line));
   return lines;
@@ -77,62 +78,93 @@ Json record(const std::string& name, const View& view, const Effort& effort) {
 }
 
 /// A name comes from the user's file, and must not steer the terminal.
-std::string title_of(std::string name, std::size_t index, std::size_t count) {
+std::string title_of(std::string name, std::size_t number, bool is_alone) {
   for (char& c : name) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-  if (count == 1) return name;
-  return std::to_string(index + 1) + " of " + std::to_string(count) +
-         (name.empty() ? "" : ": " + name);
+  return is_alone ? name : fmt::format("Position {}{}{}", number, name.empty() ? "" : ": ", name);
 }
 
-Keeping keeping_for(const AnalyzeOptions& options, const std::vector<std::string>& names) {
+Keeping checked_keeping(const AnalyzeOptions& options, const Settings& settings) {
   Keeping keeping = options.keeping;
-  if (names.size() > 1 && !(keeping.load + keeping.save + options.picture).empty()) {
-    throw Error(options.input + ": holds " + std::to_string(names.size()) +
-                " positions, but a saved tree or a picture is of one");
+  if (!keeping.save.empty()) {
+    check_destination(keeping.save, settings, "is not a saved tree",
+                      starting_with(hornbeam::detail::tree_format.magic), {options.input});
   }
-  if (options.picture.empty()) return keeping;
-  const std::string name = lower_case(options.picture);
-  const bool html = name.ends_with(".html") || name.ends_with(".htm");
-  if (!html && !name.ends_with(".dot") && !name.ends_with(".gv")) {
-    throw Error("--picture: " + quote(options.picture) + " must end in .html or .dot");
+  if (keeping.picture.empty()) return keeping;
+  const std::string name = lower_case(keeping.picture);
+  keeping.is_html = name.ends_with(".html") || name.ends_with(".htm");
+  if (!keeping.is_html && !name.ends_with(".dot") && !name.ends_with(".gv")) {
+    throw Error("--picture: " + quote(keeping.picture) + " must end in .html or .dot");
   }
-  if (keeping.drawn_nodes == 0) keeping.drawn_nodes = html ? 300 : 60;
-  keeping.draw = [&options, html, title = names.front()](Picture picture) {
-    picture.title = title;
-    std::ofstream file(to_path(options.picture), std::ios::binary);
-    file << (html ? to_html(picture) : to_dot(picture));
-    if (!file.flush()) throw Error(options.picture + ": it cannot be written");
-  };
+  if (keeping.drawn_nodes == 0) keeping.drawn_nodes = keeping.is_html ? 300 : 60;
+  const std::string_view page = hornbeam::detail::picture_page;
+  check_destination(keeping.picture, settings, "is not a picture of a search",
+                    starting_with(keeping.is_html ? page.substr(0, page.find("<style>"))
+                                                  : "digraph search {\n  label="),
+                    {options.input, keeping.load, keeping.save});
   return keeping;
 }
 
-int analyze(Workbench& workbench, const Settings& settings, const AnalyzeOptions& options) {
-  const std::vector<std::string> names = workbench.read_positions(options.input);
-  const Keeping keeping = keeping_for(options, names);
-  const ModelInfo model = workbench.load(settings);
-  std::cerr << "Evaluator: " << model.text() << '\n';
-  Limits limits{.visits = settings.visit_limit()};
-  if (settings.visits == 0) limits.time = Seconds(names.size() == 1 ? 3 : 0.5);
-  if (options.seconds > 0) limits.time = Seconds(options.seconds);
-  LiveBlock block;
-  for (std::size_t i = 0; i < names.size() && std::cout; ++i) {
-    const std::string title = title_of(names[i], i, names.size());
+class Analysis {
+ public:
+  Analysis(Workbench& workbench, const Settings& settings, const AnalyzeOptions& options)
+      : workbench_(workbench),
+        settings_(settings),
+        options_(options),
+        keeping_(checked_keeping(options, settings)) {}
+
+  int run() {
+    std::optional<OutputWatch> watch;
+    if (keeping_.save.empty() && keeping_.picture.empty()) watch.emplace();
+    workbench_.for_each_position(options_.input, [this](const std::string& name, bool is_last) {
+      if (count_++ == 0) begin(is_last);
+      search(name);
+      return std::cout && caught_interrupt() == 0;
+    });
+    return caught_interrupt() == 0 ? 0 : 128 + caught_interrupt();
+  }
+
+ private:
+  void begin(bool is_alone) {
+    is_alone_ = is_alone;
+    if (!is_alone && !(keeping_.load + keeping_.save + keeping_.picture).empty()) {
+      throw Error(options_.input +
+                  ": holds several positions, but a saved tree or a picture is of one");
+    }
+    const ModelInfo model = workbench_.load(settings_);
+    limits_.visits = settings_.visit_limit();
+    if (settings_.visits == 0) limits_.time = Seconds(is_alone ? 3 : 0.5);
+    if (options_.seconds > 0) limits_.time = Seconds(options_.seconds);
+    catch_interrupts();
+    std::cerr << "Evaluator: " << model.text() << '\n';
+  }
+
+  void search(const std::string& name) {
+    const std::string title = title_of(name, count_, is_alone_);
     Workbench::Show progress;
-    if (block.live() && !options.json) {
+    if (block_.live() && !options_.json) {
       progress = [&](const View& view, const Effort& so_far) {
-        block.update(page(title, view, so_far));
+        block_.update(page(title, view, so_far));
       };
     }
-    if (i > 0 && !options.json) std::cout << '\n';
-    workbench.analyze(i, settings, limits, keeping,
-                      {options.lines, block.colour() && !options.json}, progress,
-                      [&](const View& view, const Effort& effort) {
-                        if (options.json) return print_json(record(names[i], view, effort));
-                        block.finish(page(title, view, effort));
-                      });
+    if (count_ > 1 && !options_.json) std::cout << '\n';
+    keeping_.title = name;
+    workbench_.analyze(0, settings_, limits_, keeping_,
+                       {options_.lines, block_.colour() && !options_.json}, progress,
+                       [&](const View& view, const Effort& effort) {
+                         if (options_.json) return print_json(record(name, view, effort));
+                         block_.finish(page(title, view, effort));
+                       });
   }
-  return 0;
-}
+
+  Workbench& workbench_;
+  const Settings& settings_;
+  const AnalyzeOptions& options_;
+  Keeping keeping_;
+  Limits limits_;
+  LiveBlock block_;
+  std::size_t count_ = 0;
+  bool is_alone_ = false;
+};
 
 }  // namespace
 
@@ -148,10 +180,11 @@ Command analyze_command(Workbench& workbench, const Settings& settings) {
        integer_flag("lines", "N", "The most moves to show (default: 8)", options->lines, 1, 1000),
        text_flag("load-tree", "FILE", "Search on from a saved tree", options->keeping.load),
        text_flag("save-tree", "FILE", "Save the tree at the end", options->keeping.save),
-       text_flag("picture", "FILE", "Draw the tree, as .html or Graphviz .dot", options->picture),
+       text_flag("picture", "FILE", "Draw the tree, as .html or Graphviz .dot",
+                 options->keeping.picture),
        integer_flag("picture-nodes", "N", "The most nodes in it (default: 300, or 60 in .dot)",
                     options->keeping.drawn_nodes, 1, 100'000)},
-      [&, options] { return analyze(workbench, settings, *options); }};
+      [&, options] { return Analysis(workbench, settings, *options).run(); }};
 }
 
 }  // namespace hornbeam::tools

@@ -57,13 +57,13 @@ std::vector<std::string> bench_table(const BenchResult& result) {
   };
   return align_table({{"Threads", std::to_string(result.threads)},
                       {"Batch", std::to_string(result.batch)},
-                      {"Mean batch", fixed(counters.mean_batch(), 1)},
+                      {"Mean batch", fmt::format("{:.1f}", counters.mean_batch())},
                       {"Visits", grouped(result.total.visits)},
                       {"Evaluations", grouped(counters.evaluations)},
                       {"Cache hits", grouped(counters.cache_hits)},
                       {"Collisions", grouped(counters.collisions)},
-                      {"Tree bytes a visit", fixed(result.bytes_per_visit(), 1)},
-                      {"Seconds", fixed(result.total.elapsed.count(), 2)},
+                      {"Tree bytes a visit", fmt::format("{:.1f}", result.bytes_per_visit())},
+                      {"Seconds", fmt::format("{:.2f}", result.total.elapsed.count())},
                       {"Evaluations a second", rate(counters.evaluations)},
                       {"Visits a second", rate(result.total.visits)}});
 }
@@ -73,7 +73,7 @@ int bench(Workbench& workbench, Settings settings, const BenchOptions& options) 
   if (options.encode && settings.net != "uniform") throw Error("--encode needs --net uniform");
   BenchResult result{.threads = settings.thread_count()};
   result.positions = options.input.empty() ? workbench.use_bench_positions()
-                                           : workbench.read_positions(options.input).size();
+                                           : workbench.read_positions(options.input);
   result.model = workbench.load(settings);
   result.batch = settings.batch > 0 ? settings.batch : result.model.batch_size;
   std::cerr << "Evaluator: " << result.model.text() << '\n';
@@ -84,8 +84,8 @@ int bench(Workbench& workbench, Settings settings, const BenchOptions& options) 
   for (std::size_t i = 0; i < result.positions; ++i) {
     const Effort effort = workbench.measure(i, settings, limits);
     std::cerr << "Position " << i + 1 << " of " << result.positions << ": "
-              << grouped(effort.visits) << " visits in " << fixed(effort.elapsed.count(), 2)
-              << " s\n";
+              << grouped(effort.visits) << " visits in "
+              << fmt::format("{:.2f}", effort.elapsed.count()) << " s\n";
     result.total.visits += effort.visits;
     result.total.elapsed += effort.elapsed;
     result.total.memory_bytes += effort.memory_bytes;

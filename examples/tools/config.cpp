@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/input_file.hpp"
 
 namespace hornbeam::tools {
 namespace {
@@ -30,6 +30,10 @@ std::string beside(const std::string& file, const std::string& net) {
 }
 
 void apply_entry(const Config& config, const ConfigEntry& entry, const std::vector<Flag>& flags) {
+  if ((entry.key + entry.value).find(hornbeam::detail::replacement_character) !=
+      std::string::npos) {
+    throw Error("is not UTF-8. Save the file as UTF-8.");
+  }
   if (is_version(entry)) {
     if (entry.value == "1") return;
     throw Error("this program reads version 1, not " + quote(entry.value) + ". Update it.");
@@ -50,12 +54,11 @@ void apply_entry(const Config& config, const ConfigEntry& entry, const std::vect
 bool Config::is_ours() const { return std::any_of(entries.begin(), entries.end(), is_version); }
 
 std::string Config::place(const ConfigEntry& entry) const {
-  return file + ": line " + std::to_string(entry.line) + ": " + quote(entry.key) + ": ";
+  return fmt::format("{}: line {}: {}: ", file, entry.line, quote(entry.key));
 }
 
 Config parse_config(std::string_view bytes, const std::string& file) {
-  hornbeam::detail::require_text(bytes, file);
-  std::string text = hornbeam::detail::decode_text(bytes);
+  std::string text = valid_utf8(hornbeam::detail::decode_text(std::string(bytes), file));
   // No-break spaces come with lines copied from a web page.
   for (std::size_t at = 0; (at = text.find("\xC2\xA0", at)) != text.npos;)
     text.replace(at, 2, "  ");
@@ -68,8 +71,8 @@ Config parse_config(std::string_view bytes, const std::string& file) {
     if (line.empty() || line.starts_with('#')) continue;
     const std::size_t equals = line.find('=');
     if (equals == line.npos || equals == 0) {
-      throw Error(file + ": line " + std::to_string(number) + ": expected `key = value`, not " +
-                  quote(line));
+      throw Error(
+          fmt::format("{}: line {}: expected `key = value`, not {}", file, number, quote(line)));
     }
     config.entries.push_back({std::string(trim(line.substr(0, equals))),
                               std::string(value_of(line.substr(equals + 1))), number});

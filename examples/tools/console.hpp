@@ -20,4 +20,7 @@ struct Window {
 
 Window window_of(Stream stream);
 
+/// Whether standard output is a pipe or a socket whose reader has gone.
+bool output_is_closed();
+
 }  // namespace hornbeam::tools

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <string_view>
 
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -9,7 +11,15 @@
 
 namespace hornbeam::tools {
 
-std::vector<std::string> start_console(int argc, char** argv) { return {argv + 1, argv + argc}; }
+std::vector<std::string> start_console(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on files is then an error, like a full disk.
+  return {argv + 1, argv + argc};
+}
+
+bool output_is_closed() {
+  pollfd output{STDOUT_FILENO, POLLOUT, 0};
+  return poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0;
+}
 
 Window window_of(Stream stream) {
   const int file = stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO;

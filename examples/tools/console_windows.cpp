@@ -7,7 +7,7 @@
 #include <io.h>
 #include <windows.h>
 
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/text.hpp"
 
 #include "tools/console.hpp"
 
@@ -42,6 +42,12 @@ std::vector<std::string> start_console(int /*argc*/, char** /*argv*/) {
   for (int i = 1; i < count; ++i) arguments.push_back(hornbeam::detail::path_text(words[i]));
   LocalFree(static_cast<void*>(words));
   return arguments;
+}
+
+bool output_is_closed() {
+  HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
+  DWORD written = 0;
+  return GetFileType(output) == FILE_TYPE_PIPE && !WriteFile(output, "", 0, &written, nullptr);
 }
 
 Window window_of(Stream stream) {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/input_file.hpp"
 
 #include "tools/commands.hpp"
 #include "tools/line_reader.hpp"

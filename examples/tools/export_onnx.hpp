@@ -1,17 +1,29 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 #include <memory>
 #include <string>
-#include <system_error>
 
 #include "hornbeam/core/error.hpp"
+#include "hornbeam/io/input_file.hpp"
 
+#include "tools/destination.hpp"
 #include "tools/program.hpp"
 #include "tools/settings.hpp"
 
 namespace hornbeam::tools {
+
+/// Our metadata comes last in the file.
+inline bool is_exported_model(const std::filesystem::path& path) {
+  const std::uint64_t size = hornbeam::detail::known_size(path);
+  std::string end(std::min<std::uint64_t>(size, 64), '\0');
+  hornbeam::detail::open_file(path)
+      .seekg(-std::ssize(end), std::ios::end)
+      .read(end.data(), std::ssize(end));
+  return end.find("hornbeam.version") != std::string::npos;
+}
 
 /// `load()` returns the game's network, beside which an `export_onnx` must be declared.
 template <class Load>
@@ -24,10 +36,7 @@ Command export_onnx_command(const Settings& settings, Load load) {
     if (!settings.precision.empty() && settings.precision != "fp32") {
       throw Error("export-onnx writes single precision. Ask for fp16 when the model is run.");
     }
-    std::error_code either_is_missing;
-    if (std::filesystem::equivalent(to_path(settings.net), to_path(*file), either_is_missing)) {
-      throw Error(*file + ": is the network itself. Name another file to write.");
-    }
+    check_destination(*file, settings, "is not a model that Hornbeam exported", is_exported_model);
     export_onnx(load(), to_path(*file));
     std::cerr << "wrote " << *file << '\n';
     return 0;

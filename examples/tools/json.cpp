@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/json_limits.hpp"
+#include "hornbeam/io/json_limits.hpp"
 
 #include "tools/words.hpp"
 

@@ -21,6 +21,11 @@ struct Methods {
   std::size_t kept_moves = 8;
   bool repeatable = false;
 
+  static Methods of(const SearchOptions& options) {
+    return {.proofs = proof_names()[static_cast<std::size_t>(options.proofs)],
+            .kept_moves = options.kept_moves};
+  }
+
   void apply_to(SearchOptions& options) const {
     options.proofs = static_cast<Proofs>(parse_choice(proofs, proof_names()));
     options.kept_moves = kept_moves;

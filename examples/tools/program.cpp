@@ -44,6 +44,7 @@ void overrule(std::vector<Flag>& flags, const Command& command) {
 
 void configure(const Program& program, const std::string& file) {
   const Config config = read_config(file);
+  if (program.configs != nullptr) program.configs->push_back(file);
   if (!config.is_ours() && program.foreign_config && program.foreign_config(config)) return;
   apply_config(config, program.flags);
 }

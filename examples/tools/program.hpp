@@ -25,6 +25,7 @@ struct Program {
   std::function<int()> run{};  ///< With no subcommand.
   /// Is offered a `--config` file that lacks our version line, and returns whether it took it.
   std::function<bool(const Config&)> foreign_config{};
+  std::vector<std::string>* configs = nullptr;  ///< Gets the names of the files of `--config`.
 };
 
 /// Such as "0.1.0".

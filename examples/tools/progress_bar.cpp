@@ -25,9 +25,9 @@ void ProgressBar::clear() const {
 }
 
 std::string duration_text(Seconds time) {
-  if (time < Seconds(100)) return fixed(time.count(), 0) + " s";
-  if (time < Seconds(6000)) return fixed(time.count() / 60, 0) + " min";
-  return fixed(time.count() / 3600, 1) + " h";
+  if (time < Seconds(100)) return fmt::format("{:.0f} s", time.count());
+  if (time < Seconds(6000)) return fmt::format("{:.0f} min", time.count() / 60);
+  return fmt::format("{:.1f} h", time.count() / 3600);
 }
 
 }  // namespace hornbeam::tools

@@ -1,6 +1,5 @@
 #include "tools/selftest.hpp"
 
-#include <cstdio>
 #include <iostream>
 #include <memory>
 
@@ -91,11 +90,7 @@ Json comparison_record(const Comparison& comparison) {
   return record;
 }
 
-std::string scientific(double number) {
-  char text[16];
-  std::snprintf(text, sizeof text, "%.1e", number);
-  return text;
-}
+std::string scientific(double number) { return fmt::format("{:.1e}", number); }
 
 void print_comparison(const Comparison& comparison) {
   std::vector<std::vector<std::string>> rows;

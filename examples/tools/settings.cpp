@@ -1,31 +1,10 @@
 #include "tools/settings.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <fstream>
-#include <thread>
-
-#ifdef __linux__
-#include <sched.h>
-#endif
 
 #include "tools/backend_cuda.hpp"
 
 namespace hornbeam::tools {
-
-int usable_cores() {
-  int cores = static_cast<int>(std::thread::hardware_concurrency());
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
-  double quota = 0;
-  double period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    cores = static_cast<int>(std::min<double>(cores, std::ceil(quota / period)));
-  }
-#endif
-  return std::clamp(cores, 1, most_threads);
-}
 
 int Settings::thread_count() const {
   if (threads > 0) return threads;
@@ -57,6 +36,7 @@ std::vector<Flag> common_flags(Settings& settings) {
                   settings.provider, provider_names()),
       text_flag("tensorrt-cache", "FOLDER|none", "For engines (default: in the user's cache)",
                 settings.tensorrt_cache),
+      switch_flag("force", "Replace a file of another kind, or with other games", settings.force),
   };
   for (Flag& flag : method_flags(settings.methods)) flags.push_back(std::move(flag));
   return flags;

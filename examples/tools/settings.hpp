@@ -10,6 +10,7 @@
 #include "hornbeam/nn/precision.hpp"
 #include "hornbeam/search/options.hpp"
 
+#include "tools/cores.hpp"
 #include "tools/flag.hpp"
 #include "tools/methods.hpp"
 
@@ -41,14 +42,22 @@ struct Settings {
 
   Methods methods{};
 
+  bool force = false;
+  std::vector<std::string> configs{};  ///< The files of `--config`.
+
   [[nodiscard]] std::string net_name() const { return net.empty() ? "built-in" : net; }
   [[nodiscard]] bool on_gpu() const { return backend == "cuda" || provider != "cpu"; }
   [[nodiscard]] int thread_count() const;
   [[nodiscard]] nn::Precision arithmetic() const;
   [[nodiscard]] std::uint64_t visit_limit() const { return visits > 0 ? visits : no_limit; }
-  [[nodiscard]] SearchOptions search_options() const {
-    SearchOptions options{.seed = seed, .memory_bytes = memory_mb << 20};
+  void apply_to(SearchOptions& options) const {
+    options.seed = seed;
+    options.memory_bytes = memory_mb << 20;
     methods.apply_to(options);
+  }
+  [[nodiscard]] SearchOptions search_options() const {
+    SearchOptions options;
+    apply_to(options);
     return options;
   }
 };
@@ -70,8 +79,5 @@ void require_backend(const Settings& settings);
 nn::Backend make_backend(const Settings& settings);
 /// One for each of the devices; at least one.
 std::vector<nn::Backend> make_backends(const Settings& settings);
-
-/// The cores that this process may use, which in a container can be fewer than the machine's.
-int usable_cores();
 
 }  // namespace hornbeam::tools

@@ -4,9 +4,12 @@
 #include <iostream>
 #include <set>
 #include <unordered_set>
+#include <utility>
 
+#include "hornbeam/io/output_file.hpp"
 #include "hornbeam/play/chunk_index.hpp"
 
+#include "tools/destination.hpp"
 #include "tools/words.hpp"
 
 namespace hornbeam::tools {
@@ -56,36 +59,59 @@ std::size_t for_each_stored_game(const std::string& source, const std::string& g
   return seen.size();
 }
 
-void export_games(const std::string& source, const std::string& game, const std::string& file,
-                  const std::function<std::string(const Origin&, const GameRecord&)>& text) {
-  const auto write_to = [&](std::ostream& out) {
-    return for_each_stored_game(source, game, [&](const Origin& origin, const GameRecord& record) {
-      try {
-        out << text(origin, record);
-      } catch (const Error& error) {
-        throw BadGame(error.what());
-      }
-    });
-  };
+namespace {
+
+std::size_t for_each_text(const std::string& source, const GameFormat& format,
+                          const std::function<void(const std::string&)>& take) {
+  return for_each_stored_game(source, format.game,
+                              [&](const Origin& origin, const GameRecord& record) {
+                                std::string text;
+                                try {
+                                  text = format.text(origin, record);
+                                } catch (const Error& error) {
+                                  throw BadGame(error.what());
+                                }
+                                take(text);
+                              });
+}
+
+bool would_write_again(const std::filesystem::path& old, const std::string& source,
+                       const GameFormat& format) {
+  if (!starting_with(format.opening)(old)) return false;
+  const std::hash<std::string> hash;
+  std::unordered_set<std::size_t> missing;
+  std::ifstream file = hornbeam::detail::open_file(old);
+  std::string game;
+  for (std::string line; std::getline(file, line); game += line + '\n') {
+    if (line.starts_with(format.opening) && !game.empty())
+      missing.insert(hash(std::exchange(game, "")));
+  }
+  missing.insert(hash(game));
+  for_each_text(source, format, [&](const std::string& text) { missing.erase(hash(text)); });
+  return missing.empty();
+}
+
+}  // namespace
+
+void export_games(const std::string& source, const GameFormat& format, const std::string& file,
+                  const Settings& settings) {
   if (file == "-") {
-    write_to(std::cout);
+    for_each_text(source, format, [](const std::string& text) { std::cout << text; });
     return;
   }
   if (file.ends_with(".safetensors"))
     throw Error(file + ": is named like a chunk. Name another file.");
-  const std::filesystem::path partial = to_path(file + ".partial");
-  try {
-    std::ofstream out(partial, std::ios::binary);
-    const std::size_t games = out ? write_to(out) : 0;
-    out.close();
-    if (!out) throw Error(file + ": cannot be written: " + std::generic_category().message(errno));
-    std::filesystem::rename(partial, to_path(file));
-    std::cerr << "Wrote " << games << " games to " << file << '\n';
-  } catch (...) {
-    std::error_code ignored;
-    std::filesystem::remove(partial, ignored);
-    throw;
-  }
+  std::vector<std::string> inputs{source + "/index"};
+  for (const auto& chunk : chunk_files(to_path(source)))
+    inputs.push_back(hornbeam::detail::path_text(chunk));
+  check_destination(
+      file, settings, "holds other games or text than this would write",
+      [&](const auto& old) { return would_write_again(old, source, format); }, inputs);
+  hornbeam::detail::OutputFile out(to_path(file));
+  const std::size_t games =
+      for_each_text(source, format, [&](const std::string& text) { out << text; });
+  out.commit();
+  std::cerr << "Wrote " << games << " games to " << file << '\n';
 }
 
 }  // namespace hornbeam::tools

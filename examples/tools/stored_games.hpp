@@ -3,8 +3,11 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include "hornbeam/play/chunk.hpp"
+
+#include "tools/settings.hpp"
 
 namespace hornbeam::tools {
 
@@ -20,9 +23,14 @@ struct BadGame : Error {
   using Error::Error;
 };
 
-/// Writes the text of each game to a file, which appears only when it is whole; or, for "-", to
-/// standard output.
-void export_games(const std::string& source, const std::string& game, const std::string& file,
-                  const std::function<std::string(const Origin&, const GameRecord&)>& text);
+struct GameFormat {
+  std::string game;
+  std::function<std::string(const Origin&, const GameRecord&)> text;
+  std::string_view opening;  ///< How the first line of a game starts, and no other.
+};
+
+/// Writes the text of each game to a file or, for "-", to standard output.
+void export_games(const std::string& source, const GameFormat& format, const std::string& file,
+                  const Settings& settings);
 
 }  // namespace hornbeam::tools

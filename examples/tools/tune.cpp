@@ -4,13 +4,14 @@
 #include <bit>
 #include <chrono>
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <memory>
+#include <set>
 
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/output_file.hpp"
 
 #include "tools/commands.hpp"
+#include "tools/destination.hpp"
 #include "tools/terminal.hpp"
 #include "tools/workbench.hpp"
 
@@ -116,17 +117,23 @@ std::string config_text(const Settings& settings, const std::string& model) {
   return text;
 }
 
-/// Before the trials, so that they are not wasted.
-void check_destination(const std::string& file) {
-  const std::filesystem::path path = std::filesystem::absolute(to_path(file));
-  if (!std::filesystem::is_directory(path.parent_path()) || std::filesystem::is_directory(path)) {
-    throw Error(file + ": cannot be written; name a file in a folder that exists");
-  }
-  if (!std::filesystem::is_regular_file(path) || std::filesystem::file_size(path) == 0) return;
-  std::string first_line;
-  std::getline(hornbeam::detail::open_file(path), first_line);
-  if (first_line.starts_with(tune_mark)) return;
-  throw Error(file + ": exists, and `tune` did not write it. Remove it, or use --out.");
+/// Not once the user has added a setting, which would be lost.
+bool is_tunes_own(const std::filesystem::path& path) try {
+  if (!starting_with(tune_mark)(path)) return false;
+  const std::set<std::string> keys{"hornbeam-config", "net",     "backend", "precision", "provider",
+                                   "devices",         "threads", "batch",   "cache"};
+  return std::ranges::all_of(read_config(hornbeam::detail::path_text(path)).entries,
+                             [&](const ConfigEntry& entry) { return keys.contains(entry.key); });
+} catch (const Error&) {
+  return false;
+}
+
+void check_out(const std::string& file, Settings settings) {
+  // To tune again from its own file is to update that.
+  std::erase_if(settings.configs, [](const std::string& config) {
+    return hornbeam::detail::file_behind(to_path(config)) && is_tunes_own(to_path(config));
+  });
+  check_destination(file, settings, "holds what `tune` did not write", is_tunes_own);
 }
 
 Json trial_record(const Trial& trial) {
@@ -161,7 +168,7 @@ void print_tuning(const Tuning& tuning, const TuneOptions& options) {
 
 int tune(Workbench& workbench, Settings settings, const TuneOptions& options) {
   const auto start = std::chrono::steady_clock::now();
-  check_destination(options.out);
+  check_out(options.out, settings);
   workbench.use_bench_positions();
   const ModelInfo model = workbench.load(settings);
   std::cerr << "Evaluator: " << model.text() << '\n';
@@ -178,10 +185,8 @@ int tune(Workbench& workbench, Settings settings, const TuneOptions& options) {
       find_settings({settings, std::max(Seconds(options.seconds) - spent, Seconds(0)),
                      model.backend.empty() ? 0 : 40 + sizeof(float) * warm_up.root_moves, measure});
   std::cerr << '\n';
-  std::ofstream file(to_path(options.out), std::ios::binary);
-  if (!(file << config_text(tuning.best.settings, model.text()) << std::flush)) {
-    throw Error(options.out + ": cannot be written");
-  }
+  hornbeam::detail::write_file(to_path(options.out),
+                               config_text(tuning.best.settings, model.text()));
   print_tuning(tuning, options);
   return 0;
 }

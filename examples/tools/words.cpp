@@ -1,17 +1,13 @@
 #include "tools/words.hpp"
 
-#include <algorithm>
-#include <array>
 #include <charconv>
-#include <cstdio>
+
+#include <fmt/ranges.h>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/text.hpp"
 
 namespace hornbeam::tools {
 namespace {
-
-constexpr std::string_view spaces = " \t\r\n\v\f";
 
 template <class Number>
 bool read_number(std::string_view text, Number& number) {
@@ -21,69 +17,35 @@ bool read_number(std::string_view text, Number& number) {
   return error == std::errc() && end == text.data() + text.size();
 }
 
-std::string printed(const char* format, int precision, double number) {
-  std::array<char, 64> text{};
-  std::snprintf(text.data(), text.size(), format, precision, number);
-  return text.data();
-}
-
 }  // namespace
-
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
-  return text.substr(0, text.find_last_not_of(spaces) + 1);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
 
 std::vector<std::string_view> split_words(std::string_view text) {
   std::vector<std::string_view> words;
   while (!(text = trim(text)).empty()) {
-    words.push_back(text.substr(0, text.find_first_of(spaces)));
+    words.push_back(text.substr(0, text.find_first_of(hornbeam::detail::spaces)));
     text.remove_prefix(words.back().size());
   }
   return words;
 }
 
 std::string join(const std::vector<std::string>& words, std::string_view separator) {
-  std::string text;
-  for (const std::string& word : words) {
-    if (&word != words.data()) text += separator;
-    text += word;
-  }
-  return text;
-}
-
-std::string quote(std::string_view text) {
-  constexpr std::size_t longest = 100;
-  std::string shown = hornbeam::detail::decode_text(text.substr(0, longest));
-  for (char& c : shown) c = static_cast<unsigned char>(c) < ' ' ? '?' : c;
-  return "'" + shown + (text.size() > longest ? "...'" : "'");
-}
-
-std::filesystem::path to_path(std::string_view name) {
-  return std::u8string(name.begin(), name.end());
+  return fmt::to_string(fmt::join(words, separator));
 }
 
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
   std::int64_t number = 0;
   if (read_number(text, number) && number >= least && number <= most) return number;
-  const std::string range = least == INT64_MIN ? ""
-                            : most == INT64_MAX
-                                ? " of at least " + std::to_string(least)
-                                : " from " + std::to_string(least) + " to " + std::to_string(most);
+  const std::string range = least == INT64_MIN  ? ""
+                            : most == INT64_MAX ? fmt::format(" of at least {}", least)
+                                                : fmt::format(" from {} to {}", least, most);
   throw Error("expected a whole number" + range + ", not " + quote(text));
 }
 
 double parse_real(std::string_view text, double least, double most) {
   double number = 0;
   if (read_number(text, number) && number >= least && number <= most) return number;
-  throw Error("expected a number from " + printed("%.*g", 7, least) + " to " +
-              printed("%.*g", 7, most) + ", not " + quote(text));
+  throw Error(
+      fmt::format("expected a number from {:.7g} to {:.7g}, not {}", least, most, quote(text)));
 }
 
 bool parse_switch(std::string_view text) {
@@ -100,14 +62,8 @@ std::size_t parse_choice(std::string_view text, const std::vector<std::string>& 
   throw Error("expected one of " + join(choices, ", ") + ", not " + quote(text));
 }
 
-std::string fixed(double number, int decimals) { return printed("%.*f", decimals, number); }
+std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
-std::string percent(double share) { return fixed(100 * share, 1) + "%"; }
-
-std::string grouped(std::uint64_t number) {
-  std::string text = std::to_string(number);
-  for (std::size_t at = text.size(); at > 3;) text.insert(at -= 3, 1, ',');
-  return text;
-}
+std::string grouped(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
 
 }  // namespace hornbeam::tools

@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "hornbeam/search/picture.hpp"
 #include "hornbeam/search/report.hpp"
 
 #include "tools/json.hpp"
@@ -87,7 +86,9 @@ struct Limits {
 struct Keeping {
   std::string load{};  ///< A saved tree to start from.
   std::string save{};
-  std::function<void(const Picture&)> draw{};
+  std::string picture{};
+  bool is_html = false;  ///< Otherwise Graphviz.
+  std::string title{};
   std::size_t drawn_nodes = 0;
 };
 
@@ -96,22 +97,25 @@ struct Keeping {
 class Workbench {
  public:
   using Show = std::function<void(const View&, const Effort&)>;
+  using Visit = std::function<bool(const std::string& name, bool is_last)>;
 
   virtual ~Workbench() = default;
 
   virtual ModelInfo load(const Settings& settings) = 0;
   virtual std::unique_ptr<RawNetwork> raw_network(const Settings& settings) = 0;
 
-  /// Takes the positions of a file or of the text itself. Returns a name for each, perhaps empty.
-  virtual std::vector<std::string> read_positions(const std::string& argument) = 0;
+  /// Takes the positions of a file or of the text itself, and returns their number.
+  virtual std::size_t read_positions(const std::string& argument) = 0;
+  /// Takes them one at a time, as position 0, for as long as `visit` returns true.
+  virtual void for_each_position(const std::string& argument, const Visit& visit) = 0;
   /// Takes the game's standard positions, and returns their number.
   virtual std::size_t use_bench_positions() = 0;
 
   /// All the positions as one batch, without a search.
   virtual std::vector<RawResult> evaluate_positions() = 0;
 
-  /// Searches with a new or a saved tree. Calls `progress` now and then if it is set, and `done` at
-  /// the end.
+  /// Searches with a new or a saved tree, until a limit or an interrupt. Calls `progress` now and
+  /// then if it is set, and `done` at the end.
   virtual void analyze(std::size_t position, const Settings& settings, const Limits& limits,
                        const Keeping& keeping, const ViewOptions& view, const Show& progress,
                        const Show& done) = 0;

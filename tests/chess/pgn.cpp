@@ -45,7 +45,7 @@ TEST_CASE("the main line is read however it is dressed") {
 
 TEST_CASE("tags and results are kept") {
   const PgnGame game = only_game(
-      "\xEF\xBB\xBF[White \"R\xE9ti \\\"R\\\" [x]\"][Black \"a \"b\" c\"]\n"
+      "\xEF\xBB\xBF[White \"R\xC3\xA9ti \\\"R\\\" [x]\"][Black \"a \"b\" c\"]\n"
       "[Site \"C:\\\"]\n[Result \"0-1\"]\n1. e4");
   CHECK(game.tag("white") == "R\xC3\xA9ti \"R\" [x]");
   CHECK(game.tag("Black") == "a \"b\" c");
@@ -96,11 +96,16 @@ TEST_CASE("a bad game is named, counted and skipped, and spoils no other") {
   CHECK_THROWS_WITH(read_pgn("no such file.pgn"), mentions("no such file.pgn: cannot be opened"));
 }
 
-TEST_CASE("the dashes, dots and letters of Windows-1252 are read") {
+TEST_CASE("the moves of a file in an 8-bit encoding are read, and its names are reported") {
   const PgnGame game = only_game(
       "[White \"\x8Aolc\"]\n1. e4 e5 2. Nf3 Nf6 3. Bc4 3\x85 Bc5 4. O\x96O 1\x96"
       "0");
-  CHECK(game.tag("White") == "\u0160olc");
+  CHECK(game.tag("White") == "\uFFFDolc");
+  CHECK_THAT(game.warnings.at(0), mentions("line 1: the tag 'White' is not UTF-8"));
+  CHECK(only_game("1.\xA0"
+                  "d4\xA0{\xF5\xEE\xE4} d5 \xBD\x96\xBD")
+            .result == "1/2-1/2");
+  CHECK(only_game("1. \u2658f3 d5 2. \u2656g1").moves.size() == 3);
   CHECK(game.moves.at(6).is_castling());
   CHECK(game.result == "1-0");
 }

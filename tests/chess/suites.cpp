@@ -93,7 +93,7 @@ TEST_CASE("the best moves of the test suites are read, and written back alike", 
     REQUIRE_FALSE(record.operands("bm").empty());
     for (const std::string& text : record.operands("bm")) {
       const std::string san = to_san(record.position, parse_move(record.position, text));
-      CHECK(detail::trimmed(san, "+#") == detail::trimmed(text, "+#"));
+      CHECK(detail::trim(san, "+#") == detail::trim(text, "+#"));
     }
   }
   for (const EpdRecord& record : suite("mates-games", 130)) {

@@ -5,6 +5,7 @@
 #include <hornbeam/core/evaluator.hpp>
 #include <hornbeam/core/game.hpp>
 #include <hornbeam/core/random.hpp>
+#include <hornbeam/core/traits.hpp>
 #include <hornbeam/eval/cached.hpp>
 #include <hornbeam/eval/device_pool.hpp>
 #include <hornbeam/eval/evaluate.hpp>
@@ -29,7 +30,11 @@
 #include <hornbeam/nets/native/evaluator.hpp>
 #include <hornbeam/nn/backend.hpp>
 #include <hornbeam/nn/cuda.hpp>
+#include <hornbeam/play/chess/player.hpp>
+#include <hornbeam/play/chess/rule.hpp>
+#include <hornbeam/play/chess/score.hpp>
 #include <hornbeam/play/chess/v6.hpp>
+#include <hornbeam/play/clock.hpp>
 #include <hornbeam/play/elo.hpp>
 #include <hornbeam/play/go/counting.hpp>
 #include <hornbeam/play/go/player.hpp>

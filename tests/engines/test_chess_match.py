@@ -112,8 +112,8 @@ class Play(ChessMatchTest):
         engine = self.mock("a", name='x"] [Result "1-0\\ \x1b\xe9')
         flags = (*VISITS, "--pgn", self.pgn, "--second-name", "two\nlines")
         names = [player["name"] for player in self.match(engine, engine, *flags)["players"]]
-        self.assertEqual(names, ['x"] [Result "1-0\\  é', "two lines"])
-        self.assertIn('[White "x\\"] [Result \\"1-0\\\\  é"]\n', self.pgn.read_text("utf-8"))
+        self.assertEqual(names, ['x"] [Result "1-0\\  \ufffd', "two lines"])
+        self.assertIn('[White "x\\"] [Result \\"1-0\\\\  \ufffd"]\n', self.pgn.read_text("utf-8"))
 
     def test_a_terminal_gets_a_bar(self):
         ours, theirs = pty.openpty()

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "hornbeam/nn/safetensors.hpp"
+#include "hornbeam/io/safetensors.hpp"
 
 // A loose safetensors file is its header, a line break and its data. With no length and no checksum
 // to keep right, a change to it reaches the reader behind the container.

@@ -68,7 +68,7 @@ TEST_CASE("a record reads the same however it was saved") {
   const std::string latin1 = "(;SZ[9]KM[5.5]PB[Jos\xE9];B[cd];W[tt])";
   for (const char c : latin1) utf16 += {c, '\0'};
   for (const std::string& text :
-       {"\xEF\xBB\xBF" + clean, "From: a friend (see below)\r\n" + clean + "\x1A", latin1, utf16,
+       {"\xEF\xBB\xBF" + clean, "From: a friend (see below)\r\n" + clean + "\x1A", utf16,
         "Final (see [1])\n" + clean, "(\u00A0" + clean.substr(1),
         std::string(
             "( sz [ 9 ]\r\n KoMi[5.50] PlayerBlack[Jo\\\r\ns\xC3\xA9] ; b [CD] (; White[ ]))")}) {
@@ -76,6 +76,13 @@ TEST_CASE("a record reads the same however it was saved") {
     CHECK(game.info.at("PB") == "Jos\xC3\xA9");
     CHECK(game.position().transposition_key() == only_game(clean).position().transposition_key());
   }
+}
+
+TEST_CASE("the moves of a record in an 8-bit encoding are read, and its names are reported") {
+  const SgfGame game = only_game("(;SZ[9]\nPB[Jos\xE9];B[cd];W[tt])");
+  CHECK(game.moves.size() == 2);
+  CHECK(game.info.at("PB") == "Jos\uFFFD");
+  CHECK_THAT(game.warnings.at(0), mentions("line 2: PB is not UTF-8"));
 }
 
 TEST_CASE("a record that is not plain text is named as what it is") {

@@ -1,8 +1,6 @@
 #include <memory>
 #include <string>
 
-#include "hornbeam/core/text.hpp"
-
 #include "../../examples/own_game/connect_four.hpp"
 #include "games.hpp"
 
@@ -96,18 +94,4 @@ TEST_CASE("gamma samples have the mean and variance of their shape") {
   }
   CHECK_THAT(mean / shape, near(1, 0.05));
   CHECK_THAT((mean_square - mean * mean) / shape, near(1, 0.1));
-}
-
-TEST_CASE("text comes out as UTF-8 however it was saved") {
-  using hornbeam::detail::decode_text;
-  using namespace std::string_literals;
-  const std::string clean = "R\xC3\xA9ti";
-  CHECK(decode_text(clean) == clean);
-  CHECK(decode_text("\xEF\xBB\xBF" + clean) == clean);
-  CHECK(decode_text("R\xE9ti") == clean);
-  CHECK(decode_text("\xFF\xFER\0\xE9\0t\0i\0"s) == clean);
-  CHECK(decode_text("\xFE\xFF\xD8\x3D\xDE\x00"s) == "\xF0\x9F\x98\x80");
-  CHECK(decode_text("\xFE\xFF\xD8\x3D"s) == "\xEF\xBF\xBD");
-  CHECK_THROWS_WITH(hornbeam::detail::read_file("no such.pgn"),
-                    mentions("no such.pgn: cannot be opened"));
 }

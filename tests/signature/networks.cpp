@@ -6,6 +6,7 @@
 #include "hornbeam/games/chess/fen.hpp"
 #include "hornbeam/nets/katago/evaluator.hpp"
 #include "hornbeam/nets/lc0/evaluator.hpp"
+#include "hornbeam/play/chess/player.hpp"
 #include "hornbeam/play/go/player.hpp"
 
 #include "backends/backends.hpp"
@@ -34,17 +35,12 @@ void check_near(const std::string& name, const G& root, const Report<G>& report)
 
 TEST_CASE("the signature of the bundled chess network") {
   const lc0::Evaluator network(lc0::load(HORNBEAM_SOURCE_DIR "/examples/chess/chess.safetensors"),
-                               backends::cpu(), {.policy_temperature = 1.359f});
-  const Puct rule{.c_init = 1.745f,
-                  .c_base = 38739,
-                  .c_factor = 3.894f,
-                  .first_play = {.reduction = 0.33f},
-                  .count_own_visit = false};
+                               backends::cpu(), lc0::options_for_play());
   for (const char* fen : {"rn2kb1r/p3qppp/2p2n2/1p2p1B1/2B1P3/1QN5/PPP2PPP/R3K2R w KQkq - 0 10",
                           "8/5pk1/1r4p1/p6p/R6P/1P3KP1/5P2/8 w - - 2 41"}) {
-    Search search{chess::parse_fen(fen), {.proofs = Proofs::shortest, .twofold_draws = true}, rule};
-    search.set_values({.moves_left = {.slope = 0.0027f}});
-    check_near(fen, search.position(), search.run(network, {.visits = 200, .batch = 8}));
+    const chess::Position position = chess::parse_fen(fen);
+    check_near(fen, position,
+               chess::Player(network).analyze(position, {.visits = 200, .batch = 8}));
   }
 }
 

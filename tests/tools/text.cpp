@@ -51,6 +51,8 @@ TEST_CASE("a configuration is read however it was saved") {
   CHECK(settings.threads == 3);
   CHECK(settings.backend == "reference");
   CHECK(tools::to_path(settings.net) == tools::to_path("dir/my # net"));
+  CHECK(configured("# r\xE9seau\nthreads = 3 # c\x9Curs").threads == 3);
+  CHECK_THROWS_WITH(configured("net = r\xE9seau"), mentions("line 1: 'net': is not UTF-8"));
   CHECK(configured("net = uniform").net == "uniform");
 }
 
@@ -62,9 +64,9 @@ TEST_CASE("a fault in a configuration names the file, the line and the cause") {
   CHECK_THROWS_WITH(configured("\x1F\x8B=1"), mentions("a.cfg: is compressed"));
 }
 
-TEST_CASE("lines end in any way and come out as UTF-8") {
+TEST_CASE("lines end in any way, and UTF-16 comes out as UTF-8") {
   using namespace std::string_literals;
-  CHECK(lines_of("a\r\nb\rc\n\n\xE9") == Lines{"a", "b", "c", "", "é"});
+  CHECK(lines_of("a\r\nb\rc\n\n\xE9") == Lines{"a", "b", "c", "", "\xE9"});
   CHECK(lines_of("\xFF\xFEx\0\r\0\n\0\x0A\x01"s) == Lines{"x", "Ċ"});
   CHECK(lines_of("\xFE\xFF\0x\0\n\0\xE9"s) == Lines{"x", "é"});
   CHECK(lines_of("").empty());

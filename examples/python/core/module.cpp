@@ -266,7 +266,7 @@ void bind(nb::module_& module) {
   module.def("usable_cores", tools::usable_cores);
   module.def("write_durably", [](const std::filesystem::path& path, const nb::bytes& bytes) {
     unlocked([&, content = std::string_view(bytes.c_str(), bytes.size())] {
-      detail::write_durably(path, content);
+      detail::write_file(path, content);
     });
   });
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "hornbeam/core/text.hpp"
+#include "tools/words.hpp"
 
 namespace hornbeam::tools {
 namespace {
@@ -19,7 +19,7 @@ std::string quote_last_line(const std::string& request) {
 }  // namespace
 
 std::string plain_line(std::string_view text) {
-  std::string line = hornbeam::detail::decode_text(trim(text).substr(0, 300));
+  std::string line = valid_utf8(trim(text).substr(0, 300));
   for (char& c : line) c = static_cast<unsigned char>(c) < ' ' || c == '\x7F' ? ' ' : c;
   return line;
 }
@@ -54,7 +54,8 @@ void Client::start() {
   } catch (const Forfeit& fault) {
     refuse(fault.what());
   }
-  if (name_.empty()) name_ = plain_line(words.front());
+  if (name_.empty())
+    name_ = plain_line(hornbeam::detail::path_text(to_path(words.front()).filename()));
 }
 
 void Client::forfeit(const char* ending, const std::string& cause) {

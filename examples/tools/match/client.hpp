@@ -44,6 +44,7 @@ class Client {
   /// Starts the engine unless it runs, and resets its clock and its spending. An engine that cannot
   /// be started is an `Error`, since it would lose every game.
   void prepare();
+  [[nodiscard]] bool must_start() const { return !child_; }
   /// Kills the engine and throws a `Forfeit`.
   [[noreturn]] void forfeit(const char* ending, const std::string& cause);
 

@@ -3,12 +3,13 @@
 #include <array>
 #include <ctime>
 #include <iostream>
+#include <map>
 #include <mutex>
 #include <utility>
 
-#include "hornbeam/core/text.hpp"
 #include "hornbeam/play/schedule.hpp"
 
+#include "tools/match/engine_files.hpp"
 #include "tools/match/journal.hpp"
 #include "tools/match/standings.hpp"
 #include "tools/match/table.hpp"
@@ -73,7 +74,7 @@ JournalEntry entry_of_game(Table& table, std::size_t number, const Verdict& verd
   const GameHeading heading{
       number + 1, {entry.names[player_0], entry.names[1 - player_0]}, date_today()};
   // Anything but UTF-8 would come back from the journal changed.
-  entry.record = hornbeam::detail::decode_text(table.record(heading, verdict));
+  entry.record = valid_utf8(table.record(heading, verdict));
   return entry;
 }
 
@@ -112,7 +113,12 @@ class MatchCommand {
     }
     plan_.seed = settings_.seed;
     for (Contestant& contestant : plan_.contestants) entry_.complete(contestant);
-    Journal journal(journal_file_, record_file_, identity(rules_->prepare(plan_)));
+    MatchFiles files{journal_file_, record_file_, {to_path(plan_.book)}, settings_.force};
+    for (const std::string& config : settings_.configs) files.inputs.push_back(to_path(config));
+    for (const Contestant& contestant : plan_.contestants)
+      engine_files_.merge(engine_files(contestant));
+    for (const auto& [name, file] : engine_files_) files.inputs.push_back(to_path(file));
+    Journal journal(files, {identity(rules_->prepare(plan_)), checksums()});
     options_.games = plan_.games;
     for (const JournalEntry& entry : journal.entries()) options_.played.push_back(entry.game);
     if (!options_.played.empty()) {
@@ -133,7 +139,13 @@ class MatchCommand {
                     [&](std::string_view text) { contestant.limit = MoveLimit::parse(text); }});
   }
 
-  /// What must stay the same for games to belong to one match.
+  [[nodiscard]] Json checksums() const {
+    Json sums = Json::object();
+    if (journal_file_.empty()) return sums;
+    for (const auto& [name, file] : engine_files_) sums[valid_utf8(name)] = file_fingerprint(file);
+    return sums;
+  }
+
   [[nodiscard]] Json identity(Json match) const {
     match["program"] = program_;
     match["seed"] = plan_.seed;
@@ -163,6 +175,9 @@ class MatchCommand {
     return schedule.run([&] {
       const std::unique_ptr<Table> table = rules_->make_table(plan_);
       while (const std::optional<std::size_t> number = schedule.next()) {
+        if (table->client(0).must_start() || table->client(1).must_start()) {
+          journal.check_files(checksums());
+        }
         const std::optional<Verdict> verdict = play_at_table(*table, *number, schedule);
         if (!verdict) return;
         const JournalEntry entry = entry_of_game(*table, *number, *verdict);
@@ -179,6 +194,7 @@ class MatchCommand {
   std::shared_ptr<MatchRules> rules_;
   Entry entry_;
   MatchPlan plan_;
+  std::map<std::string, std::string> engine_files_;
   MatchOptions options_;
   std::string journal_file_;
   std::string record_file_;

@@ -34,7 +34,7 @@ std::vector<std::string> command_words(std::string_view text) {
 }  // namespace
 
 std::string seconds_text(Seconds time) {
-  std::string text = fixed(time.count(), 3);
+  std::string text = fmt::format("{:.3f}", time.count());
   text.erase(text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.pop_back();
   return text;
@@ -74,6 +74,7 @@ Entry::Entry(Program& program) : program_(program.name) {
   for (Flag& flag : program.flags) {
     flag.set = [this, own = flag](std::string_view text) {
       own.set(text);
+      if (own.name == "force") return;  // It is for the match's own files.
       if (own.name == "visits") {
         visits_ = parse_integer(text, 0, INT64_MAX) > 0 ? text : "";
       } else if (own.value.empty()) {

@@ -1,35 +1,16 @@
 #include "tools/match/journal.hpp"
 
-#include <cerrno>
-#include <filesystem>
 #include <iostream>
-#include <system_error>
 #include <unordered_set>
 #include <utility>
 
-#ifndef _WIN32
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-#endif
-
-#include "hornbeam/core/text.hpp"
-
+#include "tools/match/engine_files.hpp"
 #include "tools/words.hpp"
 
 namespace hornbeam::tools {
 namespace {
 
 constexpr std::string_view journal_start = R"({"hornbeam-match":)";
-
-bool is_plain_file(const std::string& name) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(to_path(name), ignored);
-}
-
-[[noreturn]] void throw_not_written(const std::string& name) {
-  throw Error(name + ": cannot be written: " + std::generic_category().message(errno));
-}
 
 std::string journal_line(const JournalEntry& entry) {
   Json line;
@@ -86,85 +67,55 @@ void check_same_match(const Json& theirs, const Json& ours) {
   }
 }
 
-/// Returns the identity of its match.
-Json journal_header(std::string_view line) {
+/// Version 1 has no checksums of files.
+MatchIdentity journal_header(std::string_view line) {
   const Json header = parse_json_object(line);
-  if (const std::string found = json_text(header.at("hornbeam-match")); found != "1") {
-    throw Error("this program reads version 1, not " + quote(found) + ". Update it.");
+  const std::string version = json_text(header.at("hornbeam-match"));
+  if (version != "1" && version != "2") {
+    throw Error("this program reads versions 1 and 2, not " + quote(version) + ". Update it.");
   }
-  if (!header.contains("match") || !header.at("match").is_object()) throw Error("names no match");
-  return header.at("match");
-}
-
-std::FILE* open_to_append(const std::string& name) {
-#ifdef _WIN32
-  return _wfopen(to_path(name).c_str(), L"ab");  // Its fopen does not take UTF-8.
-#else
-  return std::fopen(name.c_str(), "ab");
-#endif
+  const auto part = [&](const char* key) {
+    if (header.contains(key) && header.at(key).is_object()) return header.at(key);
+    throw Error(std::string("names no ") + key);
+  };
+  return {part("match"), version == "1" ? Json::object() : part("files")};
 }
 
 }  // namespace
 
-std::string file_fingerprint(const std::string& name) {
-  if (!is_plain_file(name)) return name;
-  std::ifstream file = hornbeam::detail::open_file(to_path(name));
-  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a.
-  std::array<char, 1 << 14> block;
-  while (file.read(block.data(), block.size()) || file.gcount() > 0) {
-    for (const char byte : std::string_view(block.data(), file.gcount())) {
-      hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
-    }
-  }
-  return "checksum " + std::to_string(hash);
-}
-
-GrowingFile::GrowingFile(std::string name) : name_(std::move(name)), file_(open_to_append(name_)) {
-  if (!file_) throw_not_written(name_);
-  regular_ = is_plain_file(name_);
-#ifndef _WIN32
-  const int descriptor = fileno(file_.get());
-  ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-  // Where the file system has no locks, the match goes on without.
-  if (regular_ && ::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw Error(name_ + ": a match is already writing to it");
-  }
-#endif
-}
-
-std::string GrowingFile::content() const {
-  return regular_ ? hornbeam::detail::read_file(to_path(name_), 4096) : "";
-}
-
-void GrowingFile::cut_to(std::size_t bytes) { std::filesystem::resize_file(to_path(name_), bytes); }
-
-void GrowingFile::append(std::string_view text) {
-  const bool whole = std::fwrite(text.data(), 1, text.size(), file_.get()) == text.size();
-  if (!whole || std::fflush(file_.get()) != 0) throw_not_written(name_);
-#ifndef _WIN32
-  if (regular_ && ::fsync(fileno(file_.get())) != 0) throw_not_written(name_);
-#endif
-}
-
-Journal::Journal(const std::string& file, const std::string& record_file, const Json& identity)
-    : header_(std::string(journal_start) + R"(1,"match":)" + json_text(identity) + "}\n") {
-  if (!file.empty()) {
-    journal_.emplace(file);
+Journal::Journal(const MatchFiles& files, const MatchIdentity& identity)
+    : header_(
+          json_text(
+              {{"hornbeam-match", 2}, {"match", identity.settings}, {"files", identity.files}}) +
+          '\n'),
+      files_(identity.files) {
+  if (!files.journal.empty()) {
+    journal_.emplace(to_path(files.journal), files.inputs);
     read(identity);
   }
-  if (!record_file.empty()) {
-    records_.emplace(record_file);
-    complete_records();
+  if (!files.records.empty()) {
+    records_.emplace(to_path(files.records), files.inputs);
+    complete_records(files.force);
   }
 }
 
-void Journal::read(const Json& identity) {
+void Journal::check_files(const Json& now) const {
+  for (const auto& file : files_.items()) {
+    if (now.contains(file.key()) && now.at(file.key()) == file.value()) continue;
+    throw Error(
+        fmt::format("{}: {} has changed since the match began, so its games would be those of two "
+                    "players. Put it back, or name another journal.",
+                    journal_->name(), plain_line(file.key())));
+  }
+}
+
+void Journal::read(const MatchIdentity& identity) {
   const std::string content = journal_->content();
-  const std::string& name = journal_->name();
+  const std::string name = journal_->name();
   if (!content.starts_with(journal_start) && !journal_start.starts_with(content)) {
     throw Error(name + ": is not the journal of a match. Name another file.");
   }
-  Json theirs;
+  MatchIdentity theirs;
   std::unordered_set<std::size_t> seen;
   std::size_t whole = 0;  // A line that was torn lacks its end.
   for (std::size_t number = 1, end = 0; (end = content.find('\n', whole)) != content.npos;
@@ -184,22 +135,34 @@ void Journal::read(const Json& identity) {
   // With no game in it, it binds to no match: a mistyped command can simply be corrected.
   if (entries_.empty()) whole = 0;
   try {
-    if (!entries_.empty()) check_same_match(theirs, identity);
+    if (!entries_.empty()) check_same_match(theirs.settings, identity.settings);
   } catch (const Error& error) {
     throw Error(name + ": " + error.what());
+  }
+  if (!entries_.empty()) {
+    files_ = theirs.files;
+    // A later Hornbeam may not play on, but it shows the result and completes the records.
+    Json now = identity.files;
+    if (files_.contains(own_program)) now[own_program] = files_[own_program];
+    check_files(now);
   }
   if (whole == content.size()) return;
   std::cerr << name << ": its last line was cut short, so that game is played again\n";
   journal_->cut_to(whole);
 }
 
-void Journal::complete_records() {
+void Journal::complete_records(bool force) {
   std::string expected;
   for (const JournalEntry& entry : entries_) expected += entry.record;
-  const std::string found = records_->content();
+  std::string found = records_->content();
   if (!expected.starts_with(found)) {
-    throw Error(records_->name() + ": holds other games than " +
-                (journal_ ? journal_->name() : "this match") + ". Remove it or name another file.");
+    if (!force) {
+      throw Error(fmt::format(
+          "{}: holds other games than {}. Name another file, or replace it with --force.",
+          records_->name(), journal_ ? journal_->name() : "this match"));
+    }
+    records_->cut_to(0);
+    found.clear();
   }
   records_->append(std::string_view(expected).substr(found.size()));
 }

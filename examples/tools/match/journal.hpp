@@ -1,13 +1,12 @@
 #pragma once
 
 #include <array>
-#include <cstdio>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "hornbeam/io/growing_file.hpp"
 #include "hornbeam/play/schedule.hpp"
 
 #include "tools/json.hpp"
@@ -26,26 +25,17 @@ struct JournalEntry {
   std::string record{};
 };
 
-/// A file that only grows, and that no other match may write meanwhile.
-class GrowingFile {
- public:
-  explicit GrowingFile(std::string name);
+/// What must stay the same for games to belong to one match.
+struct MatchIdentity {
+  Json settings;
+  Json files = Json::object();  ///< The checksums of the engines' files, by name.
+};
 
-  [[nodiscard]] const std::string& name() const { return name_; }
-  /// Empty for a pipe or a device.
-  [[nodiscard]] std::string content() const;
-  void cut_to(std::size_t bytes);
-  /// Returns when the text is on the disk.
-  void append(std::string_view text);
-
- private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  std::string name_;
-  std::unique_ptr<std::FILE, Close> file_;
-  bool regular_ = false;
+struct MatchFiles {
+  std::string journal{};
+  std::string records{};
+  hornbeam::detail::Paths inputs{};
+  bool force = false;  ///< Other games in the file of records may be replaced.
 };
 
 /// The games of a match: in memory, in the journal and in the file of records, where those are
@@ -54,22 +44,22 @@ class GrowingFile {
 class Journal {
  public:
   /// Reads what is there. Throws, and leaves it alone, if it belongs to something else.
-  Journal(const std::string& file, const std::string& record_file, const Json& identity);
+  Journal(const MatchFiles& files, const MatchIdentity& identity);
 
   [[nodiscard]] const std::vector<JournalEntry>& entries() const { return entries_; }
   void add(const JournalEntry& entry);
+  /// Throws if the games so far were played with other files than these.
+  void check_files(const Json& now) const;
 
  private:
-  void read(const Json& identity);
-  void complete_records();
+  void read(const MatchIdentity& identity);
+  void complete_records(bool force);
 
   std::string header_;
-  std::optional<GrowingFile> journal_;
-  std::optional<GrowingFile> records_;
+  Json files_;
+  std::optional<hornbeam::detail::GrowingFile> journal_;
+  std::optional<hornbeam::detail::GrowingFile> records_;
   std::vector<JournalEntry> entries_;
 };
-
-/// Tells one content of a file from another. For what is not a file, the text itself.
-std::string file_fingerprint(const std::string& name);
 
 }  // namespace hornbeam::tools

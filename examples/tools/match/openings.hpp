@@ -11,8 +11,8 @@
 #include "hornbeam/core/move_list.hpp"
 #include "hornbeam/core/random.hpp"
 
-#include "tools/adapter.hpp"
 #include "tools/match/table.hpp"
+#include "tools/positions.hpp"
 
 namespace hornbeam::tools {
 

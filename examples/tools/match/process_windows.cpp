@@ -7,7 +7,7 @@
 #include <windows.h>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/text.hpp"
 
 #include "tools/match/process.hpp"
 #include "tools/words.hpp"

@@ -12,7 +12,7 @@
 namespace hornbeam::tools {
 namespace {
 
-std::string signed_elo(double elo) { return (elo > 0 ? "+" : "") + fixed(elo, 1); }
+std::string signed_elo(double elo) { return fmt::format("{}{:.1f}", elo > 0 ? "+" : "", elo); }
 
 std::string elo_text(const MatchScore& score) {
   const EloEstimate elo = estimate_elo(score);
@@ -95,7 +95,7 @@ std::string sprt_text(const MatchScore& score, const Sprt& sprt) {
   const SprtState state = sprt_state(score, sprt);
   const double accepted = state.llr >= state.upper ? sprt.elo1 : sprt.elo0;
   return "SPRT of " + signed_elo(sprt.elo1) + " against " + signed_elo(sprt.elo0) + ": LLR " +
-         fixed(state.llr, 2) + " [" + fixed(state.lower, 2) + ", " + fixed(state.upper, 2) + "], " +
+         fmt::format("{:.2f} [{:.2f}, {:.2f}], ", state.llr, state.lower, state.upper) +
          (state.decided() ? signed_elo(accepted) + " is accepted" : "undecided");
 }
 
@@ -108,7 +108,7 @@ MatchProgress::MatchProgress(const MatchOptions& options) : options_(options) {
 void MatchProgress::show(const JournalEntry& entry, const MatchScore& score) {
   std::string standing = "  " + tally_text(score);
   if (score.pairs != MatchScore{}.pairs) standing += "  " + elo_text(score);
-  if (options_.sprt) standing += "  LLR " + fixed(sprt_state(score, *options_.sprt).llr, 2);
+  if (options_.sprt) standing += fmt::format("  LLR {:.2f}", sprt_state(score, *options_.sprt).llr);
   if (score.games() < options_.games) {
     const Seconds elapsed = std::chrono::steady_clock::now() - start_;
     const double each = elapsed.count() / (score.games() - options_.played.size());
@@ -146,9 +146,9 @@ void print_standings(const std::vector<JournalEntry>& entries, const MatchScore&
   std::vector<std::vector<std::string>> rows{{"", "s/move", "longest", "nodes/move", "forfeits"}};
   for (const int i : {0, 1}) {
     const Spending& spent = totals.spent[i];
-    rows.push_back({totals.names[i], fixed(totals.per_move(i, spent.seconds), 3),
-                    fixed(spent.longest, 3),
-                    spent.nodes > 0 ? fixed(totals.per_move(i, spent.nodes), 0) : "-",
+    rows.push_back({totals.names[i], fmt::format("{:.3f}", totals.per_move(i, spent.seconds)),
+                    fmt::format("{:.3f}", spent.longest),
+                    spent.nodes > 0 ? fmt::format("{:.0f}", totals.per_move(i, spent.nodes)) : "-",
                     std::to_string(totals.forfeits[i])});
   }
   for (const std::string& line : align_table(rows)) std::cout << line << '\n';

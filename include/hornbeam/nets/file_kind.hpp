@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "hornbeam/nn/gzip.hpp"
+#include "hornbeam/io/gzip.hpp"
 
 /// Telling network files apart by content, so that a reader given the wrong one can name it.
 namespace hornbeam::detail {
@@ -15,7 +15,6 @@ enum class FileKind { unknown, lc0, leela_text, katago, safetensors, onnx, zip }
 
 /// A name, then the model version and the two numbers of input features.
 inline bool starts_like_katago(std::string_view bytes) {
-  constexpr std::string_view spaces = " \t\r\n";
   for (int token = 0; token < 4; ++token) {
     bytes.remove_prefix(std::min(bytes.find_first_not_of(spaces), bytes.size()));
     const std::string_view word = bytes.substr(0, bytes.find_first_of(spaces));

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "hornbeam/core/leaf.hpp"
-#include "hornbeam/core/text.hpp"
-#include "hornbeam/nn/safetensors.hpp"
+#include "hornbeam/io/input_file.hpp"
+#include "hornbeam/io/safetensors.hpp"
 #include "hornbeam/play/record.hpp"
 
 namespace hornbeam {

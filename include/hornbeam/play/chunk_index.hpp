@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "hornbeam/core/durable_file.hpp"
+#include "hornbeam/io/output_file.hpp"
 #include "hornbeam/play/chunk.hpp"
 
 // What a store knows of its chunks without opening them. The index file only saves time: it is made

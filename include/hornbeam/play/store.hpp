@@ -84,7 +84,7 @@ class Store {
       fail("a chunk from " + origin_text(chunk.origin) + " was refused: " + error.what());
     }
     if (bytes.size() > detail::max_chunk_megabytes << 20) fail("a chunk may have at most 256 MB");
-    detail::write_durably(path_of(name), bytes);
+    detail::write_file(path_of(name), bytes);
     enter(name, chunk, detail::FileStamp::of(path_of(name)));
     return chunk.games.size();
   }
@@ -135,16 +135,20 @@ class Store {
       pass_over(name, what);
       return;
     }
-    detail::write_and_sync(std::filesystem::path(place) += ".txt", what + '\n');
     forget(name);
     if (warn_) warn_(what + ". It was set aside.");
+    try {
+      detail::write_file(std::filesystem::path(place) += ".txt", what + '\n');
+    } catch (const Error& unwritten) {
+      if (warn_) warn_(unwritten.what());
+    }
   }
 
   /// Spares the next reader from opening every chunk. It is no error if that cannot be written.
   void save_index() {
     if (std::exchange(unsaved_, 0) == 0) return;
     try {
-      detail::write_durably(folder_ / index_name, detail::index_bytes(game_, index_));
+      detail::write_file(folder_ / index_name, detail::index_bytes(game_, index_));
     } catch (const Error& error) {
       if (warn_) warn_(error.what());
     }

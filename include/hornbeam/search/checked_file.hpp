@@ -16,6 +16,7 @@
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/random.hpp"
+#include "hornbeam/io/output_file.hpp"
 
 // Binary files of little-endian numbers: eight letters, a 32-bit version, the content, and a 64-bit
 // checksum of all before it.
@@ -43,26 +44,15 @@ inline std::uint64_t checksum(std::uint64_t sum, std::span<const char> block) {
 inline constexpr std::size_t file_block_bytes = 1 << 16;
 
 [[noreturn]] inline void throw_for_file(const std::filesystem::path& path, std::string_view cause) {
-  const std::u8string name = path.u8string();
-  throw Error(std::string(name.begin(), name.end()) + ": " + std::string(cause));
+  throw Error(path_text(path) + ": " + std::string(cause));
 }
 
-/// Writes under another name, and renames in `finish`.
+/// The file appears in `finish`.
 class FileWriter {
  public:
-  FileWriter(std::filesystem::path path, const FileFormat& format)
-      : path_(std::move(path)), partial_(std::filesystem::path(path_) += ".partial") {
-    stream_.open(partial_, std::ios::binary);
-    if (!stream_) fail("it cannot be written");
+  FileWriter(const std::filesystem::path& path, const FileFormat& format) : file_(path) {
     put_bytes(std::as_bytes(std::span(format.magic)));
     put(format.version);
-  }
-  FileWriter(const FileWriter&) = delete;
-  FileWriter& operator=(const FileWriter&) = delete;
-  ~FileWriter() {
-    stream_.close();
-    std::error_code ignored;
-    std::filesystem::remove(partial_, ignored);
   }
 
   template <class T>
@@ -77,26 +67,18 @@ class FileWriter {
 
   void finish() {
     flush(buffer_.size());
-    stream_.write(reinterpret_cast<const char*>(&sum_), sizeof sum_);
-    stream_.close();
-    if (!stream_) fail("it could not be written whole; the disk may be full");
-    std::error_code error;
-    std::filesystem::rename(partial_, path_, error);
-    if (error) fail("it cannot be written: " + error.message());
+    file_ << std::string_view(reinterpret_cast<const char*>(&sum_), sizeof sum_);
+    file_.commit();
   }
-
-  [[noreturn]] void fail(std::string_view cause) const { throw_for_file(path_, cause); }
 
  private:
   void flush(std::size_t bytes) {
     sum_ = checksum(sum_, std::span(buffer_).first(bytes));
-    stream_.write(buffer_.data(), static_cast<std::streamsize>(bytes));
+    file_ << std::string_view(buffer_).substr(0, bytes);
     buffer_.erase(0, bytes);
   }
 
-  std::filesystem::path path_;
-  std::filesystem::path partial_;
-  std::ofstream stream_;
+  OutputFile file_;
   std::string buffer_;
   std::uint64_t sum_ = 0;
 };
@@ -114,8 +96,9 @@ class FileReader {
     if (std::string_view(magic.data(), magic.size()) != format.magic) {
       fail("it is not " + std::string(format.description));
     }
-    if (const auto version = get<std::uint32_t>(); version > format.version) {
-      fail("it has version " + std::to_string(version) + ", and needs a later Hornbeam");
+    version_ = get<std::uint32_t>();
+    if (version_ > format.version) {
+      fail("it has version " + std::to_string(version_) + ", and needs a later Hornbeam");
     }
     require(left_ >= sizeof(std::uint64_t));
     const std::uint64_t header = size - left_;
@@ -123,6 +106,8 @@ class FileReader {
     stream_.seekg(static_cast<std::streamoff>(header));
     left_ = size - header - sizeof(std::uint64_t);
   }
+
+  [[nodiscard]] std::uint32_t version() const { return version_; }
 
   template <class T>
   T get() {
@@ -161,6 +146,7 @@ class FileReader {
   std::filesystem::path path_;
   std::ifstream stream_;
   std::uint64_t left_ = 0;
+  std::uint32_t version_ = 0;
 };
 
 }  // namespace hornbeam::detail

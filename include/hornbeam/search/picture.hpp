@@ -14,6 +14,7 @@
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/game.hpp"
+#include "hornbeam/core/identity.hpp"
 
 namespace hornbeam {
 
@@ -69,7 +70,7 @@ struct PictureOptions {
   std::function<std::string(const G&, Move)> label{};
   /// Draws a position, given the move that led to it; at the root there is none.
   std::function<PictureBoard(const G&, std::optional<Move>)> board{};
-  ValuesOf<G> values{};           ///< Should be what `set_values` was given.
+  ValuesOf<G> values{};  ///< Gives the utilities. If it is left as it is, the search's model does.
   std::vector<Move> best_line{};  ///< If empty, that of the search's report.
 };
 
@@ -97,20 +98,27 @@ class PictureMaker {
  public:
   using Move = typename G::Move;
 
-  PictureMaker(const PictureOptions<G>& options, std::vector<Move> best_line)
-      : options_(options), best_line_(std::move(best_line)), picture_{.title = options.title} {}
+  PictureMaker(const PictureOptions<G>& options, const ValuesOf<G>& values,
+               std::vector<Move> best_line)
+      : options_(options),
+        values_(values),
+        best_line_(std::move(best_line)),
+        picture_{.title = options.title} {}
 
-  Picture make(const G& position, const View& root, float utility) && {
+  /// Hands each board to `take_board(node, its index, board)`.
+  template <class TakeBoard>
+  Picture make(const G& position, const View& root, float utility, TakeBoard take_board) && {
     add({.visits = root.visits(),
          .utility = utility,
          .best = true,
          .game_over = position.outcome().has_value()},
-        position, root, 0);
+        root, 0);
     while (picture_.nodes.size() < options_.nodes && !waiting_.empty()) {
       const Candidate next = waiting_.top();
       waiting_.pop();
       take(next);
     }
+    play_through(position, take_board);
     return std::move(picture_);
   }
 
@@ -130,27 +138,27 @@ class PictureMaker {
     }
   };
 
+  struct Taken {
+    View view;
+    std::size_t depth;
+    std::vector<std::size_t> children{};
+  };
+
   void take(const Candidate& next) {
     const View& view = next.view;
-    G position = positions_[next.parent];
-    const int mover = position.to_move();
-    const ValueOf<G> value = options_.values.cross(view.value(), view.to_move(), mover);
-    PictureNode node{.parent = next.parent,
-                     .label = options_.label ? options_.label(position, view.move())
-                                             : default_label(position, view.move()),
-                     .visits = next.visits,
-                     .prior = view.prior(),
-                     .utility = static_cast<float>(options_.values.utility(value, mover)),
-                     .best = next.best,
-                     .game_over = view.game_over()};
-    position.play(view.move());
-    add(std::move(node), std::move(position), view, next.depth);
+    const int mover = taken_[next.parent].view.to_move();
+    const ValueOf<G> value = values_.cross(view.value(), view.to_move(), mover);
+    taken_[next.parent].children.push_back(taken_.size());
+    add({.parent = next.parent,
+         .visits = next.visits,
+         .prior = view.prior(),
+         .utility = static_cast<float>(values_.utility(value, mover)),
+         .best = next.best,
+         .game_over = view.game_over()},
+        view, next.depth);
   }
 
-  void add(PictureNode node, G position, const View& view, std::size_t depth) {
-    if (options_.board) {
-      node.board = options_.board(position, depth > 0 ? std::optional(view.move()) : std::nullopt);
-    }
+  void add(PictureNode node, const View& view, std::size_t depth) {
     for (const View& child : view.children()) {
       const bool best = node.best && depth < best_line_.size() && child.move() == best_line_[depth];
       // The best line may have few visits, as a mate has, but must not crowd out all else.
@@ -160,19 +168,56 @@ class PictureMaker {
       ++node.moves_tried;
     }
     picture_.nodes.push_back(std::move(node));
-    positions_.push_back(std::move(position));
+    taken_.push_back({view, depth});
+  }
+
+  /// Names the moves and draws the boards. Depth first, so that only one line's positions are held.
+  template <class TakeBoard>
+  void play_through(const G& root, TakeBoard take_board) {
+    std::vector<G> line{root};
+    for (std::vector<std::size_t> stack{0}; !stack.empty();) {
+      const std::size_t index = stack.back();
+      stack.pop_back();
+      const Taken& node = taken_[index];
+      stack.insert(stack.end(), node.children.begin(), node.children.end());
+      std::optional<Move> move;
+      if (index > 0) {
+        move = node.view.move();
+        while (line.size() > node.depth) line.pop_back();
+        G position = line.back();
+        picture_.nodes[index].label =
+            options_.label ? options_.label(position, *move) : default_label(position, *move);
+        position.play(*move);
+        line.push_back(std::move(position));
+      }
+      if (options_.board)
+        take_board(picture_.nodes[index], index, options_.board(line.back(), move));
+    }
   }
 
   const PictureOptions<G>& options_;
+  const ValuesOf<G>& values_;
   std::vector<Move> best_line_;
   Picture picture_;
-  std::vector<G> positions_;  ///< One for each node of the picture.
+  std::vector<Taken> taken_;  ///< One for each node of the picture.
   std::priority_queue<Candidate> waiting_;
   std::size_t arrivals_ = 0;
 };
 
 template <class S>
 using SearchedGame = std::remove_cvref_t<decltype(std::declval<const S&>().position())>;
+
+template <class S, class G, class TakeBoard>
+Picture picture_of(const S& search, const PictureOptions<G>& options, TakeBoard take_board) {
+  if (options.nodes == 0) throw Error("make_picture: nodes must be at least 1, but is 0");
+  const auto report = search.report();
+  const bool follow_report = options.best_line.empty() && !report.moves.empty();
+  const bool has_values = Plain<ValuesOf<G>> && !known_equal(options.values, ValuesOf<G>{});
+  return PictureMaker<G, decltype(search.root())>(
+             options, has_values ? options.values : search.values(),
+             follow_report ? report.moves.front().line : options.best_line)
+      .make(search.position(), search.root(), report.utility, take_board);
+}
 
 }  // namespace detail
 
@@ -181,12 +226,10 @@ using SearchedGame = std::remove_cvref_t<decltype(std::declval<const S&>().posit
 template <class S>
 [[nodiscard]] Picture make_picture(const S& search,
                                    const PictureOptions<detail::SearchedGame<S>>& options = {}) {
-  if (options.nodes == 0) throw Error("make_picture: nodes must be at least 1, but is 0");
-  const auto report = search.report();
-  const bool follow_report = options.best_line.empty() && !report.moves.empty();
-  using Maker = detail::PictureMaker<detail::SearchedGame<S>, decltype(search.root())>;
-  return Maker(options, follow_report ? report.moves.front().line : options.best_line)
-      .make(search.position(), search.root(), report.utility);
+  return detail::picture_of(search, options,
+                            [](PictureNode& node, std::size_t /*index*/, PictureBoard board) {
+                              node.board = std::move(board);
+                            });
 }
 
 }  // namespace hornbeam

@@ -3,12 +3,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "hornbeam/search/picture.hpp"
 #include "hornbeam/search/picture_page.hpp"
@@ -21,16 +23,29 @@ namespace detail {
 /// A picture as the page's script reads it. It is the only way in for users' text.
 class PictureJson {
  public:
-  static std::string of(const Picture& picture) {
-    PictureJson writer;
-    const std::string nodes =
-        list(picture.nodes, [&](const PictureNode& node) { return '\n' + writer.node_json(node); });
-    return object(
-        {{"title", quoted(picture.title)}, {"cells", '[' + writer.cells_ + ']'}, {"nodes", nodes}});
+  /// Keeps the board as JSON, which is far smaller.
+  void add_board(std::size_t node, const PictureBoard& board) {
+    check_board(board, "to_html: node " + std::to_string(node));
+    if (node >= boards_.size()) boards_.resize(node + 1);
+    boards_[node] = board_json(board);
+  }
+
+  /// With the boards that were added, in place of the picture's own.
+  std::string page(const Picture& picture) && {
+    boards_.resize(picture.nodes.size(), board_json({}));
+    std::string html(picture_page);
+    html += R"(<script type="application/json" id="data">{"title":)" + quoted(picture.title);
+    html += R"(,"cells":[)" + cells_ + R"(],"nodes":[)";
+    for (std::size_t i = 0; i < picture.nodes.size(); ++i) {
+      html += (i > 0 ? ",\n" : "\n") + node_json(picture.nodes[i], std::move(boards_[i]));
+    }
+    html.append("]}</script>\n<script>").append(picture_board_script).append(picture_tree_script);
+    html += "</script>\n</body>\n</html>\n";
+    return html;
   }
 
  private:
-  using CellKey = std::tuple<std::string_view, std::uint32_t, std::string_view, bool>;
+  using CellKey = std::tuple<std::string, std::uint32_t, std::string, bool>;
 
   /// With no `<`, which alone can end a script element or open a comment in one.
   static std::string quoted(std::string_view bytes) {
@@ -63,7 +78,7 @@ class PictureJson {
     return '[' + json + ']';
   }
 
-  std::string node_json(const PictureNode& node) {
+  static std::string node_json(const PictureNode& node, std::string board) {
     return object({{"parent", std::to_string(node.parent)},
                    {"label", quoted(node.label)},
                    {"visits", std::to_string(node.visits)},
@@ -72,7 +87,7 @@ class PictureJson {
                    {"tried", std::to_string(node.moves_tried)},
                    {"best", flag(node.best)},
                    {"over", flag(node.game_over)},
-                   {"board", board_json(node.board)}});
+                   {"board", std::move(board)}});
   }
 
   std::string board_json(const PictureBoard& board) {
@@ -89,9 +104,10 @@ class PictureJson {
 
   /// Boards are most of a page and have few kinds of cell, so each kind is written once.
   std::string number_of(const PictureCell& cell) {
-    const auto [entry, is_new] = numbers_.try_emplace(
-        CellKey(cell.shape, cell.color, cell.text, cell.marked), numbers_.size());
-    if (is_new) {
+    const auto key = std::tie(cell.shape, cell.color, cell.text, cell.marked);
+    auto entry = numbers_.find(key);
+    if (entry == numbers_.end()) {
+      entry = numbers_.emplace(key, numbers_.size()).first;
       if (!cells_.empty()) cells_ += ',';
       cells_ += object({{"shape", quoted(cell.shape)},
                         {"color", std::to_string(cell.color)},
@@ -101,7 +117,8 @@ class PictureJson {
     return std::to_string(entry->second);
   }
 
-  std::map<CellKey, std::size_t> numbers_;
+  std::vector<std::string> boards_;
+  std::map<CellKey, std::size_t, std::less<>> numbers_;
   std::string cells_;
 };
 
@@ -110,13 +127,22 @@ class PictureJson {
 /// One page that needs no other file: the tree, beside the board of the selected node.
 [[nodiscard]] inline std::string to_html(const Picture& picture) {
   detail::check_picture(picture, "to_html");
-  return std::string(detail::picture_page)
-      .append(R"(<script type="application/json" id="data">)")
-      .append(detail::PictureJson::of(picture))
-      .append("</script>\n<script>")
-      .append(detail::picture_board_script)
-      .append(detail::picture_tree_script)
-      .append("</script>\n</body>\n</html>\n");
+  detail::PictureJson json;
+  for (std::size_t i = 0; i < picture.nodes.size(); ++i) json.add_board(i, picture.nodes[i].board);
+  return std::move(json).page(picture);
+}
+
+/// The page of `make_picture(search, options)`. It holds one board at a time, so the memory that it
+/// takes is a few times the size of the page.
+template <class S>
+[[nodiscard]] std::string to_html(const S& search,
+                                  const PictureOptions<detail::SearchedGame<S>>& options) {
+  detail::PictureJson json;
+  const Picture picture = detail::picture_of(
+      search, options, [&](PictureNode& /*node*/, std::size_t index, const PictureBoard& board) {
+        json.add_board(index, board);
+      });
+  return std::move(json).page(picture);
 }
 
 }  // namespace hornbeam

@@ -6,13 +6,22 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/text.hpp"
 #include "hornbeam/search/picture.hpp"
 
 /// What the writers of a picture share.
 namespace hornbeam::detail {
+
+inline void check_board(const PictureBoard& board, const std::string& place) {
+  const std::size_t cells = board.cells.size();
+  if (cells > 0 && (board.width == 0 || cells % board.width != 0)) {
+    throw Error(place + " has a board of " + std::to_string(cells) +
+                " cells, which do not fill rows of width " + std::to_string(board.width));
+  }
+}
 
 /// Anyone may fill a picture, and the writers follow its indices.
 inline void check_picture(const Picture& picture, const std::string& call) {
@@ -24,26 +33,25 @@ inline void check_picture(const Picture& picture, const std::string& call) {
       throw Error(place + " has the parent " + std::to_string(node.parent) +
                   ", which is not an earlier node");
     }
-    const std::size_t cells = node.board.cells.size();
-    if (cells > 0 && (node.board.width == 0 || cells % node.board.width != 0)) {
-      throw Error(place + " has a board of " + std::to_string(cells) +
-                  " cells, which do not fill rows of width " + std::to_string(node.board.width));
-    }
+    check_board(node.board, place);
   }
 }
 
 /// UTF-8 that JSON, DOT and XML all accept: U+FFFD stands for each broken byte, and for control
 /// characters other than tab and newline. After `most` characters it ends with an ellipsis.
 inline std::string printable(std::string_view bytes, std::size_t most = std::string::npos) {
+  const std::string valid = valid_utf8(bytes);
+  const auto continues = [](char byte) { return (byte & 0xC0) == 0x80; };
   std::string text;
-  for (std::size_t count = 0; !bytes.empty(); ++count) {
+  std::size_t count = 0;
+  for (auto start = valid.begin(); start != valid.end(); ++count) {
     if (count == most) return text + "\xE2\x80\xA6";
-    const std::size_t length = utf8_length(bytes);
-    const std::string_view letter = bytes.substr(0, std::max<std::size_t>(length, 1));
-    const bool control = length == 1 && letter[0] < ' ' && letter != "\n" && letter != "\t";
-    const bool not_xml = letter == "\xEF\xBF\xBE" || letter == "\xEF\xBF\xBF";
-    if (letter != "\r") text += length == 0 || control || not_xml ? "\xEF\xBF\xBD" : letter;
-    bytes.remove_prefix(letter.size());
+    const auto end = std::find_if_not(start + 1, valid.end(), continues);
+    const std::string_view letter(std::exchange(start, end), end);
+    const bool control = letter < " " && letter != "\n" && letter != "\t";
+    const bool surrogate = letter >= "\xED\xA0" && letter < "\xEE";
+    const bool not_xml = surrogate || letter == "\xEF\xBF\xBE" || letter == "\xEF\xBF\xBF";
+    if (letter != "\r") text += control || not_xml ? replacement_character : letter;
   }
   return text;
 }

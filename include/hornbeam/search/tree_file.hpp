@@ -5,35 +5,17 @@
 #include <filesystem>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "hornbeam/search/checked_file.hpp"
 #include "hornbeam/search/search.hpp"
+#include "hornbeam/search/tree_identity.hpp"
 #include "hornbeam/search/tree_records.hpp"
 
 namespace hornbeam {
 namespace detail {
 
-inline constexpr FileFormat tree_format{"HORNTREE", 1, "a saved tree"};
-
-/// Tells positions apart: by the game's key, or else by how a few random games go from there.
-template <class G>
-std::uint64_t identity_of(const G& position) {
-  if constexpr (OptsInToKey<G>) return position.transposition_key();
-  std::uint64_t identity = 0;
-  Random random(0);
-  MoveList<typename G::Move> moves;
-  for (int game = 0; game < 32; ++game) {
-    G playing = position;
-    for (int move = 0; move < 256 && !playing.outcome(); ++move) {
-      moves.clear();
-      playing.legal_moves(moves);
-      identity = combine(identity, 2 * moves.size() + playing.to_move());
-      playing.play(moves[random.below(moves.size())]);
-    }
-    identity = mix(identity);
-  }
-  return identity;
-}
+inline constexpr FileFormat tree_format{"HORNTREE", 2, "a saved tree"};
 
 /// Calls `check(number, what it is called if it differs)` for all that a file must agree with.
 template <class G, class Priors, class Check>
@@ -56,6 +38,21 @@ void describe_search(const G& position, const SearchOptions& options, std::uint6
   }
 }
 
+template <class Core>
+void write_value_model(const Core& core, FileWriter& file) {
+  const std::vector<float> utilities = sample_utilities(core.values, core.position);
+  file.put(static_cast<std::uint32_t>(utilities.size()));
+  for (const float utility : utilities) file.put(utility);
+}
+
+template <class Core>
+void check_value_model(const Core& core, FileReader& file) {
+  const std::vector<float> utilities = sample_utilities(core.values, core.position);
+  bool same = file.get<std::uint32_t>() == utilities.size();
+  for (const float utility : utilities) same = same && same_utility(file.get<float>(), utility);
+  if (!same) file.fail("it was saved for another value model, draw score or utility factor");
+}
+
 }  // namespace detail
 
 /// Writes the tree, but not those that `take_back` would return to. A file of that name is replaced
@@ -63,39 +60,47 @@ void describe_search(const G& position, const SearchOptions& options, std::uint6
 template <class G, class Rule, class Priors>
 void save_tree(Search<G, Rule, Priors>& search, const std::filesystem::path& path) {
   auto& core = detail::SearchAccess::core(search);
+  if (!search.idle()) detail::throw_for_file(path, "a batch is out. Apply or drop it first.");
+  if (!detail::is_body(core.root_link())) detail::throw_for_file(path, "nothing has been searched");
   detail::FileWriter file(path, detail::tree_format);
-  if (!search.idle()) file.fail("a batch is out. Apply or drop it first.");
-  if (!detail::is_body(core.root_link())) file.fail("nothing has been searched");
   detail::describe_search<G, Priors>(core.position, core.options, core.evaluator.fingerprint,
                                      [&](std::uint64_t number, const char*) { file.put(number); });
+  detail::write_value_model(core, file);
   while (core.tree.has_summaries() && core.tree.recycle_one() > 0) {
   }
   detail::TreeWriter<G, Rule, Priors>(core, file).write();
   file.finish();
 }
 
-/// Gives a search the tree that was saved for its position with this evaluator, and the place in
-/// the random numbers. Its options, rule and values stay. Any other file is refused with its name
-/// and the cause, and then nothing changes.
+/// Gives a search the tree that was saved for its position, values and this evaluator, and the
+/// place in the random numbers. Its options, rule and values stay. Any other file is refused with
+/// its name and the cause, and then nothing changes.
 template <class G, class Rule, class Priors, class E>
 void load_tree(Search<G, Rule, Priors>& search, const std::filesystem::path& path,
                const E& evaluator) {
   const auto& present = detail::SearchAccess::core(search);
   detail::FileReader file(path, detail::tree_format);
   if (!search.idle()) file.fail("a batch is out. Apply or drop it first.");
-  const std::uint64_t fingerprint = detail::fingerprint_of(evaluator);
+  const AnyEvaluator<G> given = detail::borrow<G>(evaluator);
+  const std::uint64_t fingerprint = given.fingerprint();
   detail::describe_search<G, Priors>(present.position, present.options, fingerprint,
                                      [&](std::uint64_t number, const char* other) {
                                        if (file.get<std::uint64_t>() != number)
                                          file.fail(std::string("it was saved for ") + other);
                                      });
+  // Version 1 says nothing of the value model, and is taken at its word.
+  const bool knows_values = file.version() >= 2;
+  if (knows_values) detail::check_value_model(present, file);
   Search<G, Rule, Priors> loaded(present.position, present.options, present.rule);
   auto& core = detail::SearchAccess::core(loaded);
   core.values = present.values;
   core.allowed = present.allowed;
-  core.evaluator = detail::evaluator_id_of(detail::borrow<G>(evaluator));
+  core.evaluator = detail::evaluator_id_of(given);
   detail::TreeReader<G, Rule, Priors>(core, file).read();
   file.finish();
+  if (knows_values && fingerprint == 0 && !detail::reproduces_tree(given, core, 64)) {
+    file.fail("it was saved for another evaluator: this one judges its positions differently");
+  }
   search = std::move(loaded);
 }
 

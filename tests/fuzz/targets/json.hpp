@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/input_file.hpp"
 
 #include "chess/json_position.hpp"
 #include "fuzz/target.hpp"

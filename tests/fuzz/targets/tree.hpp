@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/input_file.hpp"
 #include "hornbeam/search/tree_file.hpp"
 
 #include "fuzz/target.hpp"

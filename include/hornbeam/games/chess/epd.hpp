@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/text.hpp"
 #include "hornbeam/games/chess/fen.hpp"
 #include "hornbeam/games/chess/records.hpp"
 #include "hornbeam/games/chess/text.hpp"
+#include "hornbeam/io/input_file.hpp"
 
 namespace hornbeam::chess {
 
@@ -66,7 +66,7 @@ inline std::string take_quoted(std::string_view& text) {
 inline std::vector<EpdOperation> read_operations(std::string_view text) {
   std::vector<EpdOperation> operations;
   bool open = false;
-  while (!(text = trimmed(text)).empty()) {
+  while (!(text = trim(text)).empty()) {
     if (text.front() == ';') {
       open = false;
       text.remove_prefix(1);
@@ -113,7 +113,8 @@ inline std::size_t count_words(const EpdRecord& record) {
 /// One line of EPD, or a FEN with or without operations after it.
 inline EpdRecord parse_epd_line(std::string_view line, const FenOptions& options = {}) {
   if (line.size() > max_epd_line) throw Error("the line is longer than the limit of 64 KB");
-  const std::string plain = plain_text(line);
+  const std::string bytes = plain_text(line);
+  const std::string plain = hornbeam::detail::valid_utf8(bytes);
   std::string_view rest = plain;
   std::vector<std::string> fields = take_fen_fields(rest);
   EpdRecord record{.operations = read_operations(rest)};
@@ -125,7 +126,30 @@ inline EpdRecord parse_epd_line(std::string_view line, const FenOptions& options
   std::string fen;
   for (const std::string& field : fields) fen += field + ' ';
   record.position = parse_fen(fen, options, &record.warnings);
+  if (plain != bytes) record.warnings.emplace_back(hornbeam::detail::not_utf8);
   return record;
+}
+
+inline void read_epd_lines(std::string_view text, const std::string& name,
+                           const FenOptions& options, const RecordSink<EpdRecord>& take) {
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(line_break(text));
+    if (line.starts_with(hornbeam::detail::byte_order_mark)) line.remove_prefix(3);
+    line = trim(line, " \t\v\f\x1A");
+    if (line.empty() || line.starts_with('#') || line.starts_with("//")) continue;
+    EpdRecord record;
+    try {
+      record = parse_epd_line(line, options);
+    } catch (const Error& error) {
+      take.skipped(at_line(name, number) + error.what());
+      continue;
+    }
+    record.line = number;
+    for (std::string& warning : record.warnings) warning.insert(0, at_line(name, number));
+    take.record(std::move(record));
+  }
 }
 
 }  // namespace detail
@@ -134,30 +158,24 @@ inline EpdRecord parse_epd_line(std::string_view line, const FenOptions& options
 /// not a position is counted as skipped. `name` is for messages.
 inline EpdFile parse_epd(std::string_view bytes, const std::string& name = "EPD",
                          const FenOptions& options = {}) {
-  hornbeam::detail::require_text(bytes, name);
-  const std::string decoded = hornbeam::detail::decode_text(bytes);
   EpdFile file;
   std::size_t words = 0;
-  std::string_view text = decoded;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(line.size());
-    text.remove_prefix(detail::line_break(text));
-    line = detail::trimmed(line, " \t\v\f\x1A");
-    if (line.empty() || line.starts_with('#') || line.starts_with("//")) continue;
-    try {
-      EpdRecord& record = file.records.emplace_back(detail::parse_epd_line(line, options));
-      record.line = number;
-      for (std::string& warning : record.warnings) warning.insert(0, detail::at_line(name, number));
-      words += detail::count_words(record);
-    } catch (const Error& error) {
-      detail::add_skipped(file.skipped, detail::at_line(name, number) + error.what());
-    }
+  const auto check_limits = [&] {
     if (file.records.size() + file.skipped.count > detail::max_records ||
         words > detail::max_epd_words) {
       throw Error(name + ": exceeds the limit of a million lines or ten million operands");
     }
-  }
+  };
+  const auto keep = [&](EpdRecord record) {
+    words += detail::count_words(file.records.emplace_back(std::move(record)));
+    check_limits();
+  };
+  const auto skip = [&](const std::string& fault) {
+    detail::add_skipped(file.skipped, fault);
+    check_limits();
+  };
+  detail::read_epd_lines(hornbeam::detail::decode_text(std::string(bytes), name), name, options,
+                         {keep, skip});
   return file;
 }
 

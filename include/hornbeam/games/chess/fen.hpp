@@ -40,7 +40,7 @@ class FenParser {
       : text_(plain_text(fen)), options_(options), chess960_(options.chess960) {}
 
   Position parse() {
-    std::string_view rest = trimmed(trimmed(text_), "\"'");
+    std::string_view rest = trim(trim(text_), "\"'");
     read_placement(take_word(rest));
     read_side(take_word(rest));
     check_material(white);
@@ -50,7 +50,7 @@ class FenParser {
     read_en_passant(take_word(rest));
     board_.halfmove_clock = read_count(take_word(rest), "halfmove clock");
     const int move_number = read_count(take_word(rest), "move number");
-    if (!trimmed(rest).empty()) fail("unexpected " + quote(trimmed(rest)) + " after six fields");
+    if (!trim(rest).empty()) fail("unexpected " + quote(trim(rest)) + " after six fields");
     return {board_, move_number == 0 ? 1 : move_number, chess960_};
   }
 
@@ -58,13 +58,13 @@ class FenParser {
 
  private:
   [[nodiscard]] std::string about(const std::string& cause) const {
-    return "FEN " + quote(trimmed(text_)) + ": " + cause;
+    return "FEN " + quote(trim(text_)) + ": " + cause;
   }
   [[noreturn]] void fail(const std::string& cause) const { throw Error(about(cause)); }
 
   void read_placement(std::string_view field) {
     if (field.empty()) fail("is empty");
-    field = trimmed(field, "/");
+    field = trim(field, "/");
     const auto ranks = std::count(field.begin(), field.end(), '/') + 1;
     if (ranks != 8) fail("the board needs 8 ranks but has " + std::to_string(ranks));
     for (int rank = 7; rank >= 0; --rank) {

@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/text.hpp"
 #include "hornbeam/games/chess/fen.hpp"
 #include "hornbeam/games/chess/notation.hpp"
 #include "hornbeam/games/chess/pgn_game.hpp"
 #include "hornbeam/games/chess/pgn_lexer.hpp"
 #include "hornbeam/games/chess/records.hpp"
+#include "hornbeam/io/input_file.hpp"
 
 namespace hornbeam::chess {
 
@@ -74,9 +74,11 @@ inline bool is_annotation(std::string_view word) {
 /// Variations are only counted, so nesting costs neither stack nor memory.
 class PgnParser {
  public:
-  PgnParser(std::string_view text, std::string name) : lexer_(text), name_(std::move(name)) {}
+  /// Hands each game to `take` as soon as it has been read.
+  PgnParser(std::string_view text, std::string name, RecordSink<PgnGame> take)
+      : lexer_(text), name_(std::move(name)), take_(std::move(take)) {}
 
-  PgnFile parse() && {
+  void parse() && {
     for (PgnToken token; (token = lexer_.next()).kind != PgnToken::Kind::end;) {
       if (token.kind == PgnToken::Kind::tag) {
         on_tag({std::move(token.text), std::move(token.value)});
@@ -91,7 +93,6 @@ class PgnParser {
       }
     }
     finish_game();
-    return std::move(file_);
   }
 
  private:
@@ -100,8 +101,7 @@ class PgnParser {
   /// Only a game's first fault is kept; the rest of it is then passed over.
   void spoil(const std::string& cause, std::size_t line) {
     if (!fault_.empty()) return;
-    const std::size_t number = file_.games.size() + file_.skipped.count + 1;
-    fault_ = at_line(name_, line) + "game " + std::to_string(number) + ": " + cause;
+    fault_ = at_line(name_, line) + "game " + std::to_string(games_ + 1) + ": " + cause;
   }
 
   void begin_game() {
@@ -133,8 +133,20 @@ class PgnParser {
     } else if (tag.name.size() + tag.value.size() > max_token_bytes) {
       spoil("the tag " + quote(tag.name) + " is longer than the limit of 64 KB", lexer_.line());
     } else {
+      mend_text(tag);
       game_.tags.push_back(std::move(tag));
     }
+  }
+
+  /// Only the first such tag of a file is named, since a database may have one in every game.
+  void mend_text(PgnTag& tag) {
+    if (hornbeam::detail::is_utf8(tag.value)) return;
+    const bool is_notation =
+        same_but_for_case(tag.name, "FEN") || same_but_for_case(tag.name, "Result");
+    tag.value = hornbeam::detail::valid_utf8(is_notation ? plain_text(tag.value) : tag.value);
+    if (is_notation || std::exchange(named_encoding_, true)) return;
+    encoding_warning_ = at_line(name_, lexer_.line()) + "the tag " + quote(tag.name) + ' ' +
+                        std::string(hornbeam::detail::not_utf8);
   }
 
   void on_parenthesis(bool opens) {
@@ -191,7 +203,7 @@ class PgnParser {
     if (stage_ == Stage::moves) return;
     stage_ = Stage::moves;
     try {
-      const std::string_view fen = trimmed(game_.tag("FEN"));
+      const std::string_view fen = trim(game_.tag("FEN"));
       FenOptions options{.chess960 = names_chess960(game_.tag("Variant"))};
       if (!options.chess960 && !fen.empty()) {
         options.chess960 = is_shuffled_start(boards_of(parse_fen(fen)).back());
@@ -220,7 +232,8 @@ class PgnParser {
       begin_moves();
       if (depth_ > 0) spoil("a variation is not closed with )", variation_line_);
       if (!fault_.empty()) {
-        add_skipped(file_.skipped, fault_);
+        ++games_;
+        take_.skipped(fault_);
       } else if (position_.move_count() > 0 || has_game_tags()) {
         keep_game();
       }
@@ -230,9 +243,6 @@ class PgnParser {
     depth_ = 0;
     result_ = {};
     fault_.clear();
-    if (file_.games.size() + file_.skipped.count > max_records || tags_ > max_tags_in_file) {
-      throw Error(name_ + ": exceeds the limit of a million games or ten million tags");
-    }
   }
 
   void keep_game() {
@@ -240,14 +250,17 @@ class PgnParser {
     if (!result_.empty()) game_.result = result_;
     game_.moves = position_.moves();
     game_.tags.shrink_to_fit();
-    tags_ += game_.tags.size() + game_.warnings.size();
-    file_.games.push_back(std::move(game_));
+    if (!encoding_warning_.empty()) game_.warnings.push_back(std::exchange(encoding_warning_, ""));
+    ++games_;
+    take_.record(std::move(game_));
   }
 
   PgnLexer lexer_;
   std::string name_;
-  PgnFile file_;
-  std::size_t tags_ = 0;
+  RecordSink<PgnGame> take_;
+  std::size_t games_ = 0;
+  bool named_encoding_ = false;
+  std::string encoding_warning_;
 
   // The game being read.
   Stage stage_ = Stage::between_games;
@@ -260,20 +273,40 @@ class PgnParser {
   std::size_t setup_line_ = 0;
 };
 
+inline PgnFile collect_pgn(std::string bytes, const std::string& name) {
+  const std::string text = hornbeam::detail::decode_text(std::move(bytes), name);
+  PgnFile file;
+  std::size_t tags = 0;
+  const auto check_limits = [&] {
+    if (file.games.size() + file.skipped.count <= max_records && tags <= max_tags_in_file) return;
+    throw Error(name + ": exceeds the limit of a million games or ten million tags");
+  };
+  const auto keep = [&](PgnGame game) {
+    tags += game.tags.size() + game.warnings.size();
+    file.games.push_back(std::move(game));
+    check_limits();
+  };
+  const auto skip = [&](const std::string& fault) {
+    add_skipped(file.skipped, fault);
+    check_limits();
+  };
+  PgnParser(text, name, {keep, skip}).parse();
+  return file;
+}
+
 }  // namespace detail
 
 /// The main line of every game. A game that cannot be read is counted as skipped and spoils no
 /// other. `name` is for messages.
 inline PgnFile parse_pgn(std::string_view bytes, const std::string& name = "PGN") {
-  hornbeam::detail::require_text(bytes, name);
-  const std::string text = hornbeam::detail::decode_text(bytes);
-  return detail::PgnParser(text, name).parse();
+  return detail::collect_pgn(std::string(bytes), name);
 }
 
 inline PgnFile read_pgn(const std::filesystem::path& path) {
   const std::string name = hornbeam::detail::path_text(path);
-  const std::string bytes = hornbeam::detail::read_file(path, detail::max_text_megabytes);
-  return hornbeam::detail::within_memory(name, [&] { return parse_pgn(bytes, name); });
+  std::string bytes = hornbeam::detail::read_file(path, detail::max_text_megabytes);
+  return hornbeam::detail::within_memory(
+      name, [&] { return detail::collect_pgn(std::move(bytes), name); });
 }
 
 }  // namespace hornbeam::chess

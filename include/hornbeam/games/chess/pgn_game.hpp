@@ -117,7 +117,7 @@ class LineWrapper {
   void add_comment(std::string comment) {
     std::replace(comment.begin(), comment.end(), '{', '(');
     std::replace(comment.begin(), comment.end(), '}', ')');
-    comment = '{' + std::string(trimmed(comment)) + '}';
+    comment = '{' + std::string(trim(comment)) + '}';
     for (std::string_view rest = comment; !rest.empty();) add(take_word(rest));
   }
 

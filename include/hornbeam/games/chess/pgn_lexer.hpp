@@ -47,6 +47,8 @@ class PgnLexer {
       const char c = rest_.front();
       if (c == ';' || (c == '%' && at_line_start_)) {
         skip_line();
+      } else if (rest_.starts_with(hornbeam::detail::byte_order_mark)) {
+        rest_.remove_prefix(3);  // Of a file that was joined to another.
       } else if (c == '{') {
         if (!skip_comment()) return {unclosed_comment};
       } else if (c == '[') {
@@ -95,6 +97,8 @@ class PgnLexer {
       if (is_letter(c) || is_digit(c)) continue;
       if (static_cast<unsigned char>(c) <= ' ' || one_of(c, "{()[;,$*")) break;
       if (rest_.substr(length).starts_with(no_break_space)) break;
+      // The same in an 8-bit encoding; in UTF-8 this byte cannot start a character.
+      if (c == '\xA0' && (length == 0 || !is_beyond_ascii(rest_[length - 1]))) break;
     }
     return length;
   }
@@ -121,7 +125,8 @@ class PgnLexer {
   }
 
   void skip_blanks() {
-    while (rest_.starts_with(' ') || rest_.starts_with('\t') || rest_.starts_with(no_break_space)) {
+    while (!rest_.empty() &&
+           (one_of(rest_.front(), " \t\xA0") || rest_.starts_with(no_break_space))) {
       skip_character();
     }
   }
@@ -131,7 +136,7 @@ class PgnLexer {
     skip_blanks();
     PgnToken tag{PgnToken::Kind::tag};
     while (!rest_.empty() && rest_.front() > ' ' && !one_of(rest_.front(), "\"]")) {
-      if (static_cast<unsigned char>(rest_.front()) >= 0x80) break;
+      if (is_beyond_ascii(rest_.front())) break;
       take_into(tag.text);
     }
     skip_blanks();

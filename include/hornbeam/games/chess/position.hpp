@@ -184,12 +184,11 @@ inline std::span<const detail::Board> detail::boards_of(const Position& position
 }  // namespace hornbeam::chess
 
 template <>
-struct hornbeam::GameTraits<hornbeam::chess::Position> {
-  static constexpr bool undo = true;
-  static constexpr bool transposition_key = true;
-  static constexpr bool move_text = true;
-  static constexpr bool repetition = true;
-  static constexpr bool pattern_key = true;
-  static constexpr bool mover_wins = true;
-  using Values = WdlValues;
-};
+struct hornbeam::GameTraits<hornbeam::chess::Position>
+    : hornbeam::Traits<{.undo = true,
+                        .move_text = true,
+                        .transposition_key = true,
+                        .repetition = true,
+                        .pattern_key = true,
+                        .mover_wins = true},
+                       hornbeam::WdlValues> {};

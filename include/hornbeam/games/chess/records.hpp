@@ -9,6 +9,7 @@
 namespace hornbeam::chess::detail {
 
 using hornbeam::detail::add_skipped;
+using hornbeam::detail::RecordSink;
 
 inline constexpr std::size_t max_records = 1'000'000;
 

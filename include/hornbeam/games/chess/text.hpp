@@ -9,12 +9,17 @@
 #include <system_error>
 #include <utility>
 
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/strings.hpp"
 
 /// What the readers of FEN, EPD, moves and PGN share. None of it depends on the locale.
 namespace hornbeam::chess::detail {
 
-inline constexpr std::string_view spaces = " \t\r\n\v\f";
+using hornbeam::detail::quote;
+using hornbeam::detail::spaces;
+using hornbeam::detail::to_lower;
+using hornbeam::detail::to_upper;
+using hornbeam::detail::trim;
+
 inline constexpr std::string_view piece_letters = "PNBRQK";
 inline constexpr std::string_view no_break_space = "\xC2\xA0";
 inline constexpr std::size_t max_text_megabytes = 256;
@@ -23,10 +28,9 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_letter(char c) { return is_lower(c) || is_upper(c); }
+constexpr bool is_beyond_ascii(char c) { return static_cast<unsigned char>(c) >= 0x80; }
 constexpr bool is_file(char c) { return c >= 'a' && c <= 'h'; }
 constexpr bool is_rank(char c) { return c >= '1' && c <= '8'; }
-constexpr char to_lower(char c) { return is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c; }
-constexpr char to_upper(char c) { return is_lower(c) ? static_cast<char>(c - 'a' + 'A') : c; }
 constexpr bool one_of(char c, std::string_view set) {
   return std::find(set.begin(), set.end(), c) != set.end();
 }
@@ -34,12 +38,6 @@ constexpr bool one_of(char c, std::string_view set) {
 constexpr bool same_but_for_case(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
                     [](char x, char y) { return to_lower(x) == to_lower(y); });
-}
-
-constexpr std::string_view trimmed(std::string_view text, std::string_view unwanted = spaces) {
-  while (!text.empty() && one_of(text.front(), unwanted)) text.remove_prefix(1);
-  while (!text.empty() && one_of(text.back(), unwanted)) text.remove_suffix(1);
-  return text;
 }
 
 /// Removes and returns the first word of `text`; empty if there is none.
@@ -63,35 +61,45 @@ inline std::optional<int> to_count(std::string_view word) {
   return value;
 }
 
-/// Undoes what word processors and typesetters do to notation.
+/// Undoes what word processors and typesetters do to notation. Windows' 8-bit encodings agree on
+/// most of these signs, so the moves of a file in any of them can be read without knowing which.
 inline std::string plain_text(std::string_view text) {
-  constexpr std::pair<std::u8string_view, std::string_view> spellings[] = {
-      {u8"\u00A0", " "},  {u8"\u2010", "-"}, {u8"\u2011", "-"},   {u8"\u2013", "-"},
-      {u8"\u2014", "-"},  {u8"\u2212", "-"}, {u8"\u2026", "..."}, {u8"\u00BD", "1/2"},
-      {u8"\u00D7", "x"},  {u8"\u2020", "+"}, {u8"\u2021", "#"},   {u8"\u201C", "\""},
-      {u8"\u201D", "\""}, {u8"\uFEFF", ""},  {u8"\u200B", ""}};
+  struct Spelling {
+    std::u8string_view utf8;
+    std::string_view plain;
+    std::string_view eight_bit{};
+  };
+  constexpr Spelling spellings[] = {{u8"\u00A0", " ", "\xA0"},
+                                    {u8"\u2010", "-"},
+                                    {u8"\u2011", "-"},
+                                    {u8"\u2013", "-", "\x96"},
+                                    {u8"\u2014", "-", "\x97"},
+                                    {u8"\u2212", "-"},
+                                    {u8"\u2026", "...", "\x85"},
+                                    {u8"\u00BD", "1/2", "\xBD"},
+                                    {u8"\u00D7", "x", "\xD7"},
+                                    {u8"\u2020", "+", "\x86"},
+                                    {u8"\u2021", "#", "\x87"},
+                                    {u8"\u201C", "\"", "\x93"},
+                                    {u8"\u201D", "\"", "\x94"},
+                                    {u8"\uFEFF", ""},
+                                    {u8"\u200B", ""}};
+  if (std::ranges::none_of(text, is_beyond_ascii)) return std::string(text);
+  const bool is_utf8 = hornbeam::detail::is_utf8(text);
   std::string plain;
   while (!text.empty()) {
     std::string_view from = text.substr(0, 1);
     std::string_view to = from;
-    if (static_cast<unsigned char>(text.front()) >= 0x80) {
-      for (const auto& [fancy, simple] : spellings) {
-        const std::string_view bytes(reinterpret_cast<const char*>(fancy.data()), fancy.size());
-        if (text.starts_with(bytes)) from = bytes, to = simple;
-      }
+    for (const auto& [utf8, simple, eight_bit] : spellings) {
+      const std::string_view bytes =
+          is_utf8 ? std::string_view(reinterpret_cast<const char*>(utf8.data()), utf8.size())
+                  : eight_bit;
+      if (!bytes.empty() && text.starts_with(bytes)) from = bytes, to = simple;
     }
     plain += to;
     text.remove_prefix(from.size());
   }
   return plain;
-}
-
-/// A user's text for a message: in quotes, on one line, valid UTF-8 and not too long.
-inline std::string quote(std::string_view text) {
-  constexpr std::size_t longest = 100;
-  std::string shown = '"' + std::string(text.substr(0, longest));
-  std::replace_if(shown.begin(), shown.end(), [](unsigned char c) { return c < ' '; }, ' ');
-  return hornbeam::detail::decode_text(shown) + (text.size() > longest ? "...\"" : "\"");
 }
 
 }  // namespace hornbeam::chess::detail

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hornbeam/core/error.hpp"
+#include "hornbeam/io/strings.hpp"
 
 namespace hornbeam::go {
 
@@ -49,6 +50,10 @@ struct Turn {
 
 namespace detail {
 
+using hornbeam::detail::quote;
+using hornbeam::detail::trim;
+using hornbeam::detail::upper_case;
+
 inline constexpr std::string_view column_letters = "ABCDEFGHJKLMNOPQRSTUVWXYZ";
 
 constexpr int side(Color color) { return static_cast<int>(color); }
@@ -64,29 +69,6 @@ inline void check_size(int width, int height) {
   throw Error("a " + size_text(width, height) + " board is not supported; sides run from 2 to 19");
 }
 
-inline std::string_view trimmed(std::string_view text, std::string_view junk = " \t\r\n") {
-  text.remove_prefix(std::min(text.find_first_not_of(junk), text.size()));
-  return text.substr(0, text.find_last_not_of(junk) + 1);
-}
-
-/// Unlike `std::toupper`, the same in every locale.
-inline std::string upper_case(std::string_view text) {
-  std::string upper(text);
-  for (char& letter : upper) {
-    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
-  }
-  return upper;
-}
-
-/// A user's text for a message: short, and on one line whatever it holds.
-inline std::string shown(std::string_view text) {
-  std::string safe(text.substr(0, 40));
-  for (char& letter : safe) {
-    if (letter < ' ' || letter > '~') letter = '?';
-  }
-  return "'" + safe + (text.size() > 40 ? "...'" : "'");
-}
-
 }  // namespace detail
 
 /// As GTP writes it: `Q16` or `pass`. Rows count from the bottom, and there is no column I.
@@ -100,11 +82,11 @@ inline std::string to_vertex(Move move, int height) {
 
 /// Reads a GTP vertex in either case. Throws unless it is a pass or a point of the board.
 inline Move parse_vertex(std::string_view text, int width, int height) {
-  const std::string word = detail::upper_case(detail::trimmed(text));
+  const std::string word = detail::upper_case(detail::trim(text));
   if (word == "PASS") return Move::pass();
   if (word.size() < 2 || word.size() > 3 || detail::column_letters.find(word[0]) == word.npos ||
       word.find_first_not_of("0123456789", 1) != word.npos) {
-    throw Error(detail::shown(text) + " is not a vertex such as D4 or pass");
+    throw Error(detail::quote(text) + " is not a vertex such as D4 or pass");
   }
   const auto x = static_cast<int>(detail::column_letters.find(word[0]));
   const int row = std::stoi(word.substr(1));
@@ -116,10 +98,10 @@ inline Move parse_vertex(std::string_view text, int width, int height) {
 
 /// Reads `b`, `w`, `black` or `white` in either case.
 inline Color parse_color(std::string_view text) {
-  const std::string word = detail::upper_case(detail::trimmed(text));
+  const std::string word = detail::upper_case(detail::trim(text));
   if (word == "B" || word == "BLACK") return Color::black;
   if (word == "W" || word == "WHITE") return Color::white;
-  throw Error(detail::shown(text) + " is not a colour; use B or W");
+  throw Error(detail::quote(text) + " is not a colour; use B or W");
 }
 
 /// Black's stones for GTP's `fixed_handicap`. Throws where the board has no such placement.

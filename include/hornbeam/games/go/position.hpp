@@ -293,10 +293,7 @@ inline Move parse_move(const Position& position, std::string_view text) {
 }  // namespace hornbeam::go
 
 template <>
-struct hornbeam::GameTraits<hornbeam::go::Position> {
-  static constexpr bool undo = true;
-  static constexpr bool transposition_key = true;
-  static constexpr bool move_text = true;
-  static constexpr bool pattern_key = true;
-  using Values = go::Values;
-};
+struct hornbeam::GameTraits<hornbeam::go::Position>
+    : hornbeam::Traits<
+          {.undo = true, .move_text = true, .transposition_key = true, .pattern_key = true},
+          hornbeam::go::Values> {};

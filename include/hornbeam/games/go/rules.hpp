@@ -85,7 +85,7 @@ std::size_t choose(std::string_view key, std::string_view value,
     if (squeezed(words[i]) == squeezed(value)) return i;
     list.append(i == 0 ? "" : ", ").append(words[i]);
   }
-  throw Error("the rule " + shown(key) + " cannot be " + shown(value) + "; use one of " + list);
+  throw Error("the rule " + quote(key) + " cannot be " + quote(value) + "; use one of " + list);
 }
 
 inline void assign_rule(Rules& rules, std::string_view key, std::string_view value) {
@@ -105,7 +105,7 @@ inline void assign_rule(Rules& rules, std::string_view key, std::string_view val
   } else if (name == "FRIENDLYPASSOK" || name == "FPOK") {
     rules.friendly_pass = choose(key, value, truth_words) % 2 == 1;
   } else {
-    throw Error("there is no rule " + shown(key) +
+    throw Error("there is no rule " + quote(key) +
                 "; the rules are ko, scoring, tax, suicide, "
                 "hasButton, whiteHandicapBonus and friendlyPassOk");
   }
@@ -120,12 +120,11 @@ inline Rules checked(Rules rules) {
 inline Rules rules_from_members(std::string_view members) {
   constexpr std::string_view junk = " \t\r\n\"";
   Rules rules;
-  while (!trimmed(members).empty()) {
+  while (!trim(members).empty()) {
     const std::string_view member = members.substr(0, members.find(','));
     const std::size_t colon = member.find(':');
-    if (colon == member.npos) throw Error("the rule " + shown(trimmed(member)) + " has no value");
-    assign_rule(rules, trimmed(member.substr(0, colon), junk),
-                trimmed(member.substr(colon + 1), junk));
+    if (colon == member.npos) throw Error("the rule " + quote(trim(member)) + " has no value");
+    assign_rule(rules, trim(member.substr(0, colon), junk), trim(member.substr(colon + 1), junk));
     members.remove_prefix(std::min(member.size() + 1, members.size()));
   }
   return rules;
@@ -162,7 +161,7 @@ std::string word_of(Enum value, const std::array<std::string_view, N>& words) {
 /// Reads a preset's name in any case and spacing (`New Zealand`, `stone_scoring`), KataGo's JSON
 /// object, or the compact form that it writes into SGF files. Absent keys are as in Tromp-Taylor.
 inline Rules parse_rules(std::string_view text) {
-  text = detail::trimmed(text);
+  text = detail::trim(text);
   if (text.starts_with('{') && text.ends_with('}')) {
     return detail::checked(detail::rules_from_members(text.substr(1, text.size() - 2)));
   }
@@ -176,7 +175,7 @@ inline Rules parse_rules(std::string_view text) {
   if (text.starts_with("ko") && text.find("score") != text.npos) {
     return detail::checked(detail::rules_from_compact(text));
   }
-  throw Error("unknown rules " + detail::shown(text) + "; use one of " + list);
+  throw Error("unknown rules " + detail::quote(text) + "; use one of " + list);
 }
 
 /// `rules` with one key of KataGo's JSON object changed.

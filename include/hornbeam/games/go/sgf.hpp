@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "hornbeam/core/skipped.hpp"
-#include "hornbeam/core/text.hpp"
 #include "hornbeam/games/go/sgf_properties.hpp"
+#include "hornbeam/io/input_file.hpp"
 
 namespace hornbeam::go {
 
@@ -47,7 +47,7 @@ inline std::string sgf_root_text(const Position& position,
   if (position.handicap() > 0) text += "HA[" + std::to_string(position.handicap()) + "]";
   for (const auto& [name, value] : info) {
     if (name.empty() || name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos) {
-      throw Error(shown(name) + " is not the name of an SGF property");
+      throw Error(quote(name) + " is not the name of an SGF property");
     }
     if (!is_ours(name)) text += name + sgf_escaped(value);
   }
@@ -61,38 +61,56 @@ inline std::string sgf_root_text(const Position& position,
   return text;
 }
 
+inline void read_sgf_games(std::string_view text, const std::string& name,
+                           const hornbeam::detail::RecordSink<SgfGame>& take) {
+  SgfScanner scanner(text);
+  std::size_t count = 0;
+  while (scanner.find_game()) {
+    const std::string source = count == 0 ? name : name + ", game " + std::to_string(count + 1);
+    const bool is_doubtful = !scanner.at_node();
+    SgfGame game;
+    try {
+      game = sgf_game(scanner.read_game(), source);
+    } catch (const Error& error) {
+      ++count;
+      take.skipped(source + ": " + error.what());
+      continue;
+    }
+    if (is_doubtful && is_blank(game)) continue;  // A title, such as "(see [1])".
+    ++count;
+    take.record(std::move(game));
+  }
+  if (count == 0) throw Error(name + ": holds no SGF game, which would start with '(;'");
+}
+
 }  // namespace detail
 
 /// Reads the bytes of an SGF file, in UTF-8, UTF-16 or a legacy encoding. `name` is for messages.
 /// Throws if no game can be read. Whether moves are legal is checked by `SgfGame::position`.
 inline SgfFile parse_sgf(std::string_view bytes, const std::string& name = "SGF") {
-  hornbeam::detail::require_text(bytes, name);
-  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  const std::string decoded = is_utf16 ? hornbeam::detail::decode_text(bytes) : "";
-  detail::SgfScanner scanner(is_utf16 ? decoded : bytes);
-  SgfFile collection;
+  SgfFile file;
   std::size_t items = 0;  // What takes far more memory than text.
-  while (scanner.find_game()) {
-    const std::size_t number = collection.games.size() + collection.skipped.count + 1;
-    if (number > detail::max_sgf_games || items > detail::max_sgf_collection_items) {
+  const auto check_limits = [&] {
+    if (file.games.size() + file.skipped.count >= detail::max_sgf_games ||
+        items > detail::max_sgf_collection_items) {
       throw Error(
           name +
           ": is past the limit of 200000 games or ten million setup stones and root properties");
     }
-    const std::string source = number == 1 ? name : name + ", game " + std::to_string(number);
-    try {
-      const bool is_doubtful = !scanner.at_node();
-      SgfGame game = detail::sgf_game(scanner.read_game(), source);
-      if (is_doubtful && detail::is_blank(game)) continue;  // A title, such as "(see [1])".
-      items += game.edits.size() + game.info.size();
-      collection.games.push_back(std::move(game));
-    } catch (const Error& error) {
-      hornbeam::detail::add_skipped(collection.skipped, source + ": " + error.what());
-    }
-  }
-  if (!collection.games.empty()) return collection;
-  if (collection.skipped.count > 0) throw Error(collection.skipped.messages.front());
-  throw Error(name + ": holds no SGF game, which would start with '(;'");
+  };
+  const auto keep = [&](SgfGame game) {
+    check_limits();
+    items += game.edits.size() + game.info.size();
+    file.games.push_back(std::move(game));
+  };
+  const auto skip = [&](const std::string& fault) {
+    check_limits();
+    hornbeam::detail::add_skipped(file.skipped, fault);
+  };
+  detail::read_sgf_games(hornbeam::detail::decode_text(std::string(bytes), name), name,
+                         {keep, skip});
+  if (file.games.empty()) throw Error(file.skipped.messages.front());
+  return file;
 }
 
 inline SgfFile read_sgf(const std::filesystem::path& path) {

@@ -39,9 +39,9 @@ struct SgfGame {
   std::vector<Turn> moves{};
   std::optional<Color> to_move{};  ///< At the end, where the record says so.
   /// The other properties of the root, such as PB, PW and RE, and KM and RU as they were written.
-  /// UTF-8; text in an East Asian legacy encoding is passed over safely but not converted.
+  /// In UTF-8, with U+FFFD for the bytes of any other encoding.
   std::map<std::string, std::string> info{};
-  std::vector<std::string> warnings{};  ///< A komi or rules that were not understood.
+  std::vector<std::string> warnings{};  ///< A komi, rules or letters that were not understood.
 
   /// Throws at an illegal move, naming it. Setup stones in mid-game start the history afresh. In a
   /// record without rules, a move is refused only if it is illegal under all rules.

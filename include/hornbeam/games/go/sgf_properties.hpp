@@ -21,7 +21,7 @@ inline constexpr std::size_t max_sgf_edits = 100'000;
 
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
-  text = trimmed(text);
+  text = trim(text);
   if (text.starts_with('+')) text.remove_prefix(1);
   Number number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -46,7 +46,7 @@ inline std::optional<float> sgf_komi(std::string text, const std::string& applic
 }
 
 inline Move sgf_point(std::string_view text, const SgfGame& game) {
-  const std::string letters = upper_case(trimmed(text));
+  const std::string letters = upper_case(trim(text));
   if (letters.size() != 2 || letters[0] < 'A' || letters[0] >= 'A' + game.width ||
       letters[1] < 'A' || letters[1] >= 'A' + game.height) {
     throw Error("not a point of the " + size_text(game.width, game.height) + " board");
@@ -56,7 +56,7 @@ inline Move sgf_point(std::string_view text, const SgfGame& game) {
 
 inline void read_move(SgfGame& game, Color color, std::string_view text) {
   if (game.moves.size() == max_sgf_moves) throw Error("the limit is 20000 moves");
-  const std::string word = upper_case(trimmed(text));
+  const std::string word = upper_case(trim(text));
   const bool is_pass = word.empty() || word == "TT" || word == "PASS";
   game.moves.push_back({color, is_pass ? Move::pass() : sgf_point(word, game)});
   game.to_move.reset();
@@ -64,7 +64,7 @@ inline void read_move(SgfGame& game, Color color, std::string_view text) {
 
 /// One point, or a rectangle between two corners.
 inline void read_stones(SgfGame& game, Color color, std::string_view text, std::size_t moves) {
-  if (trimmed(text).empty()) return;
+  if (trim(text).empty()) return;
   const std::size_t colon = text.find(':');
   const Move a = sgf_point(text.substr(0, colon), game);
   const Move b = colon == std::string_view::npos ? a : sgf_point(text.substr(colon + 1), game);
@@ -77,7 +77,7 @@ inline void read_stones(SgfGame& game, Color color, std::string_view text, std::
 }
 
 inline void read_size(SgfGame& game, std::string_view text) {
-  if (trimmed(text).empty()) return;
+  if (trim(text).empty()) return;
   const std::size_t colon = text.find_first_of(":xX");
   const std::optional<int> width = parse_number<int>(text.substr(0, colon));
   const auto height =
@@ -97,7 +97,12 @@ inline void read_info(SgfGame& game, const SgfValue& value) {
   const bool is_needed =
       value.name == "SZ" || value.name == "KM" || value.name == "RU" || value.name == "HA";
   if (is_board_property(value.name) || (value.node > 0 && !is_needed)) return;
-  const std::string text = sgf_unescaped(value.text);
+  const std::string bytes = sgf_unescaped(value.text);
+  const std::string text = hornbeam::detail::valid_utf8(bytes);
+  if (text != bytes && game.warnings.empty()) {
+    game.warnings.push_back(game.source + ": line " + std::to_string(value.line) + ": " +
+                            value.name + ' ' + std::string(hornbeam::detail::not_utf8));
+  }
   const auto [entry, is_new] = game.info.try_emplace(value.name, text);
   if (!is_new && value.name == "AP") entry->second += " " + text;
   if (is_new && value.name == "SZ") read_size(game, text);
@@ -107,19 +112,19 @@ inline void read_info(SgfGame& game, const SgfValue& value) {
 
 inline std::string info_of(const SgfGame& game, const std::string& name) {
   const auto entry = game.info.find(name);
-  return entry == game.info.end() ? "" : std::string(trimmed(entry->second));
+  return entry == game.info.end() ? "" : std::string(trim(entry->second));
 }
 
 inline void read_komi_and_rules(SgfGame& game) {
   if (const std::string text = info_of(game, "KM"); !text.empty()) {
     game.komi = sgf_komi(text, info_of(game, "AP"));
-    if (!game.komi) game.warnings.push_back(game.source + ": ignoring the komi " + shown(text));
+    if (!game.komi) game.warnings.push_back(game.source + ": ignoring the komi " + quote(text));
   }
   if (const std::string text = info_of(game, "RU"); !text.empty()) {
     try {
       game.rules = parse_rules(text);
     } catch (const Error&) {
-      game.warnings.push_back(game.source + ": ignoring the unknown rules " + shown(text));
+      game.warnings.push_back(game.source + ": ignoring the unknown rules " + quote(text));
     }
   }
 }
@@ -141,7 +146,7 @@ void read_each(const std::vector<SgfValue>& values, Read read) {
       read(value);
     } catch (const Error& error) {
       throw Error("line " + std::to_string(value.line) + ": " + value.name + " " +
-                  shown(value.text) + ": " + error.what());
+                  quote(value.text) + ": " + error.what());
     }
   }
 }
@@ -154,7 +159,7 @@ inline SgfGame sgf_game(const std::vector<SgfValue>& values, const std::string& 
   read_each(values, [&](const SgfValue& value) {
     if (std::exchange(node, value.node) != value.node) earlier_moves = game.moves.size();
     const std::string& name = value.name;
-    const std::string_view text = trimmed(value.text);
+    const std::string_view text = trim(value.text);
     if (name == "B" || name == "W") read_move(game, parse_color(name), text);
     if (name == "AB" || name == "AW")
       read_stones(game, parse_color(name.substr(1)), text, earlier_moves);

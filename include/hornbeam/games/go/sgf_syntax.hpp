@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "hornbeam/core/text.hpp"
 #include "hornbeam/games/go/move.hpp"
+#include "hornbeam/io/text.hpp"
 
 namespace hornbeam::go::detail {
 
@@ -27,7 +27,8 @@ class SgfScanner {
  public:
   static constexpr std::size_t max_values = 1'000'000;
 
-  explicit SgfScanner(std::string_view text) : rest_(text), is_utf8_(is_utf8(text)) {}
+  explicit SgfScanner(std::string_view text)
+      : rest_(text), is_utf8_(hornbeam::detail::is_utf8(text)) {}
 
   [[nodiscard]] std::size_t line() const { return line_; }
 
@@ -77,15 +78,6 @@ class SgfScanner {
     return length > 0 && skip(text.substr(length), spaces).starts_with('[');
   }
 
-  static bool is_utf8(std::string_view text) {
-    while (!text.empty()) {
-      const std::size_t length = hornbeam::detail::utf8_length(text);
-      if (length == 0) return false;
-      text.remove_prefix(length);
-    }
-    return true;
-  }
-
   /// Old files spell `SZ` as `SiZe`, and people type `sz`.
   static std::string short_name(std::string_view word) {
     std::string name(word);
@@ -110,7 +102,7 @@ class SgfScanner {
       const std::string_view word = rest_.substr(0, word_length(rest_));
       name_ = short_name(word);
       const bool is_move = name_ == "B" || name_ == "W";
-      if (is_move && !starts_property(rest_)) fail("the move " + shown(word) + " has no value");
+      if (is_move && !starts_property(rest_)) fail("the move " + quote(word) + " has no value");
       return advance(word.size());
     }
     if (c == ';' || c == '(' || c == ')') name_.clear();
@@ -124,9 +116,9 @@ class SgfScanner {
     if (end == std::string_view::npos) {
       const std::string place = "line " + std::to_string(line_);
       advance(rest_.size());
-      throw Error(place + ": the text ends inside a value of " + shown(name_));
+      throw Error(place + ": the text ends inside a value of " + quote(name_));
     }
-    if (name_.empty()) fail("the value " + shown(rest_.substr(1, end - 1)) + " has no property");
+    if (name_.empty()) fail("the value " + quote(rest_.substr(1, end - 1)) + " has no property");
     if (values_.size() == max_values) fail("the main line has more than a million values");
     if (on_main_line_) values_.push_back({name_, rest_.substr(1, end - 1), node_, line_});
     advance(end + 1);
@@ -160,7 +152,7 @@ class SgfScanner {
   bool on_main_line_ = true;
 };
 
-/// The text of a value in UTF-8, with plain line ends and without escapes.
+/// The bytes of a value, with plain line ends and without escapes.
 inline std::string sgf_unescaped(std::string_view value) {
   std::string text;
   bool escaped = false;
@@ -171,13 +163,13 @@ inline std::string sgf_unescaped(std::string_view value) {
     escaped = !escaped && c == '\\';
     if (!escaped && !is_soft_break) text += c;
   }
-  return hornbeam::detail::decode_text(text);
+  return text;
 }
 
 /// `[text]`, such that nothing in the text can end the value.
 inline std::string sgf_escaped(std::string_view text) {
   std::string value = "[";
-  for (const char c : hornbeam::detail::decode_text(text)) {
+  for (const char c : hornbeam::detail::valid_utf8(text)) {
     if (c == ']' || c == '\\') value += '\\';
     value += c;
   }

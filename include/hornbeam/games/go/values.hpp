@@ -120,7 +120,7 @@ struct Values {
   }
 
   /// For a saved tree: what shows only at larger scores than it tries the model on.
-  [[nodiscard]] std::array<float, 3> settings() const {
+  [[nodiscard]] std::array<float, 3> sampled_settings() const {
     return {static_score_factor, dynamic_score_factor, dynamic_scale};
   }
 

@@ -113,7 +113,7 @@ inline Tensor read_blocks(Layers& read, Tensor x, int count, int nesting) {
     } else if (kind == "transformer_ffn_block") {
       residual = feed_forward_block(read, x, name);
     } else {
-      read.tokens.fail("is a block of the unknown kind " + shown(kind));
+      read.tokens.fail("is a block of the unknown kind " + quote(kind));
     }
     x = read.graph.add(name, x, residual);
   }

@@ -3,22 +3,25 @@
 #include <filesystem>
 #include <utility>
 
+#include "hornbeam/io/output_file.hpp"
 #include "hornbeam/nets/katago/network.hpp"
 #include "hornbeam/nn/onnx/export.hpp"
 
 namespace hornbeam::katago {
 
-/// Writes the network as an ONNX model for any size of board. `load` reads it again. This needs no
-/// ONNX Runtime.
+/// Writes the network as an ONNX model for any size of board. `load` reads it again. The network's
+/// own file is refused. This needs no ONNX Runtime.
 inline void export_onnx(Network network, const std::filesystem::path& path) {
   namespace onnx = nn::detail::onnx;
   auto [model, graph, exported, file] = std::move(network).contents();
+  hornbeam::detail::OutputFile out(path, {hornbeam::detail::to_path(file)});
   try {
     if (!exported) exported = onnx::export_graph(std::move(graph));
   } catch (const Error& error) {
     throw Error(file + ": " + error.what());
   }
-  onnx::save_model(path, exported->bytes, detail::onnx_game, detail::to_metadata(model));
+  onnx::write_model(out, exported->bytes, detail::onnx_game, detail::to_metadata(model));
+  out.commit();
 }
 
 }  // namespace hornbeam::katago

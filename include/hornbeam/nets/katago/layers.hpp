@@ -58,7 +58,7 @@ class Layers {
     if (kind == "ACTIVATION_RELU") return graph.activate(x, Activation::relu);
     if (kind == "ACTIVATION_MISH") return graph.activate(x, Activation::mish);
     if (kind == "ACTIVATION_SILU") return graph.activate(x, Activation::silu);
-    tokens.fail("has the unknown activation " + shown(kind));
+    tokens.fail("has the unknown activation " + quote(kind));
   }
 
   Tensor batch_norm(Tensor x) {

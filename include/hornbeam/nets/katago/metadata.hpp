@@ -39,7 +39,7 @@ inline int parse_rank(std::string_view text) {
 
 inline Profile parse_profile(const std::string& name) {
   using std::chrono::year;
-  const std::string upper = go::detail::upper_case(go::detail::trimmed(name));
+  const std::string upper = go::detail::upper_case(go::detail::trim(name));
   const std::string kind = upper.substr(0, upper.find('_'));
   std::string_view rest = std::string_view(upper).substr(std::min(kind.size() + 1, upper.size()));
   if (kind == "PROYEAR") {
@@ -53,7 +53,7 @@ inline Profile parse_profile(const std::string& name) {
     const auto date = kind == "RANK" ? year{2020} / 3 / 1 : year{2016} / 9 / 1;
     if (black > 0 && white > 0) return {{black, white}, false, date};
   }
-  throw Error("unknown profile " + go::detail::shown(name) +
+  throw Error("unknown profile " + go::detail::quote(name) +
               "; use rank_ or preaz_ with one or two ranks from 20k to 9d, as in rank_5k_2d, or "
               "proyear_ with a year from 1800 to 2023");
 }

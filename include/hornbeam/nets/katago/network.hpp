@@ -27,7 +27,7 @@ struct Contents {
 inline Model read_header(Tokens& tokens) {
   Model model;
   const std::string name = tokens.word();
-  model.name = hornbeam::detail::decode_text(name);
+  model.name = hornbeam::detail::valid_utf8(name);
   const int version = model.version = tokens.integer("the model version", 8, 17);
   tokens.integer("the number of input planes", plane_count, plane_count);
   tokens.integer("the number of global inputs", global_count, global_count);

@@ -62,7 +62,7 @@ inline Model from_metadata(const nn::detail::onnx::Entries& entries) {
               .policy_channels = number("policy_channels", 1, 4),
               .has_metadata = number("human_style", 0, 1) == 1,
               .pass_alive_as_if_suicide = number("pass_alive_as_if_suicide", 0, 1) == 1};
-  model.name = hornbeam::detail::decode_text(text("name").substr(0, 256));
+  model.name = hornbeam::detail::valid_utf8(text("name").substr(0, 256));
   std::erase_if(model.name, [](unsigned char c) { return c < ' '; });  // Protocols go by lines.
   for (const auto& [key, member] : multiplier_keys) {
     model.multipliers.*member = number(key, 1e-30f, 1e30f);

@@ -11,12 +11,12 @@
 #include <vector>
 
 #include "hornbeam/games/go/move.hpp"
-#include "hornbeam/nn/gzip.hpp"
+#include "hornbeam/io/gzip.hpp"
 
 namespace hornbeam::katago::detail {
 
 using Floats = std::vector<float>;
-using go::detail::shown;
+using go::detail::quote;
 
 /// The words, numbers and arrays of a model file. Each array says itself whether it is binary.
 class Tokens {
@@ -31,7 +31,7 @@ class Tokens {
   const std::string& name() {
     const std::string_view text = next();
     const bool is_plain = std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; });
-    layer_ = is_plain ? std::string(text) : shown(text);
+    layer_ = is_plain ? std::string(text) : quote(text);
     return layer_;
   }
 
@@ -41,7 +41,7 @@ class Tokens {
     const std::string_view text = next();
     int value = 0;
     if (!parse(text, value) || value < least || value > most) {
-      fail("has " + shown(text) + " for " + what + ", which must be " + std::to_string(least) +
+      fail("has " + quote(text) + " for " + what + ", which must be " + std::to_string(least) +
            (most > least ? " to " + std::to_string(most) : ""));
     }
     return value;
@@ -58,7 +58,7 @@ class Tokens {
     const std::string_view text = next();
     double value = 0;  // As a float, a weight that underflows would be an error.
     if (!parse(text, value) || !(value >= -largest && value <= largest)) {
-      fail("has " + shown(text) + " where a finite number belongs");
+      fail("has " + quote(text) + " where a finite number belongs");
     }
     return static_cast<float>(value);
   }
@@ -90,7 +90,7 @@ class Tokens {
 
   void expect_end() {
     skip_spaces();
-    if (!file_->at_end()) fail("should be the last, but " + shown(next()) + " follows");
+    if (!file_->at_end()) fail("should be the last, but " + quote(next()) + " follows");
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
@@ -126,7 +126,7 @@ class Tokens {
     if (ahead.empty()) fail("is where the file ends: it is truncated. Download it again.");
     const std::size_t length = std::find_if(ahead.begin(), ahead.end(), is_space) - ahead.begin();
     if (length == max_word)
-      fail("is followed by " + shown(ahead) + ", which is too long for a word");
+      fail("is followed by " + quote(ahead) + ", which is too long for a word");
     file_->skip(length);
     return ahead.substr(0, length);
   }

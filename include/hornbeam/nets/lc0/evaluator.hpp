@@ -23,13 +23,16 @@
 namespace hornbeam::lc0 {
 
 struct EvaluatorOptions {
-  /// The priors are softmax(logits / policy_temperature). Lc0 searches with 1.359.
+  /// The priors are softmax(logits / policy_temperature).
   float policy_temperature = 1;
   HistoryFill history_fill = HistoryFill::fen_only;
   /// Lc0's cache key, which leaves out the history and the clock. It gives more hits, but a hit may
   /// be the network's answer for another way to the same position.
   bool loose_cache = false;
 };
+
+/// As Lc0 searches, for `chess::Player`.
+constexpr EvaluatorOptions options_for_play() { return {.policy_temperature = 1.359f}; }
 
 namespace detail {
 
@@ -73,6 +76,13 @@ class Evaluator {
 
   Evaluator(Network network, const nn::Backend& backend, const EvaluatorOptions& options = {})
       : options_(checked(options)), shared_(compile(std::move(network), backend)) {}
+
+  /// Another evaluator on the same compiled network.
+  [[nodiscard]] Evaluator with(const EvaluatorOptions& options) const {
+    Evaluator other = *this;
+    other.options_ = checked(options);
+    return other;
+  }
 
   /// The network and its back end, for logs.
   [[nodiscard]] const std::string& description() const { return shared_->info.description; }

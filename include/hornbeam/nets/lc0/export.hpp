@@ -7,17 +7,19 @@
 #include <variant>
 #include <vector>
 
+#include "hornbeam/io/output_file.hpp"
 #include "hornbeam/nets/lc0/network.hpp"
 #include "hornbeam/nn/onnx/export.hpp"
 
 namespace hornbeam::lc0 {
 
 /// Writes the network, with the heads that were chosen at `load`, as an ONNX model with Lc0's usual
-/// tensors. `load` reads it again. This needs no ONNX Runtime.
+/// tensors. `load` reads it again. The network's own file is refused. This needs no ONNX Runtime.
 inline void export_onnx(Network network, const std::filesystem::path& path) {
   namespace onnx = nn::detail::onnx;
   auto [info, source] = detail::parts_of(std::move(network));
   if (info.description.empty()) throw Error("the Lc0 network has already been moved from");
+  hornbeam::detail::OutputFile out(path, {hornbeam::detail::to_path(info.file)});
   std::vector<std::string> roles{"policy", info.format.wdl ? "wdl" : "value"};
   if (info.format.moves_left) roles.emplace_back("moves_left");
   try {
@@ -39,7 +41,8 @@ inline void export_onnx(Network network, const std::filesystem::path& path) {
                          {"tensor.planes", model.planes_name}};
   for (std::size_t i = 0; i < roles.size(); ++i)
     metadata["tensor." + roles[i]] = model.output_names[i];
-  onnx::save_model(path, model.bytes, detail::onnx_game, metadata);
+  onnx::write_model(out, model.bytes, detail::onnx_game, metadata);
+  out.commit();
 }
 
 }  // namespace hornbeam::lc0

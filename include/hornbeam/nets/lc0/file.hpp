@@ -11,9 +11,9 @@
 #include <protozero/varint.hpp>
 
 #include "hornbeam/core/error.hpp"
+#include "hornbeam/io/gzip.hpp"
 #include "hornbeam/nets/file_kind.hpp"
 #include "hornbeam/nets/lc0/message.hpp"
-#include "hornbeam/nn/gzip.hpp"
 
 namespace hornbeam::lc0::detail {
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hornbeam/io/half.hpp"
 #include "hornbeam/nets/lc0/message.hpp"
 #include "hornbeam/nn/shapes.hpp"
 
@@ -16,16 +17,6 @@ namespace hornbeam::lc0::detail {
 
 using Floats = std::vector<float>;
 using nn::detail::throw_bad_layer;
-
-inline float from_half(std::uint32_t bits) {
-  const std::uint32_t magnitude = bits & 0x7FFF;
-  // Scaling corrects the exponent. Subnormal halves are converted as integers, because a subnormal
-  // float would be lost in a program that flushes them to zero.
-  const float value = magnitude < 0x400     ? static_cast<float>(magnitude) * 0x1p-24f
-                      : magnitude >= 0x7C00 ? INFINITY
-                                            : std::bit_cast<float>(magnitude << 13) * 0x1p112f;
-  return (bits & 0x8000) != 0 ? -value : value;
-}
 
 /// Applies `convert` to each little-endian element of `Size` bytes.
 template <std::size_t Size, class Convert>
@@ -64,7 +55,7 @@ inline Floats optional_layer(const Message& parent, int number, const std::strin
         return least * (1 - t) + most * t;
       });
     case 2:
-      return unpack<2>(layer, from_half);
+      return unpack<2>(layer, hornbeam::detail::from_float16);
     case 3:
       return unpack<2>(layer, [](std::uint32_t bits) { return std::bit_cast<float>(bits << 16); });
     case 4:

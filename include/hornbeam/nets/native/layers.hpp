@@ -10,21 +10,15 @@
 #include <utility>
 #include <vector>
 
+#include "hornbeam/io/half.hpp"
+#include "hornbeam/io/safetensors.hpp"
 #include "hornbeam/nn/builder.hpp"
-#include "hornbeam/nn/safetensors.hpp"
 
 namespace hornbeam::native::detail {
 
 using hornbeam::detail::Safetensors;
 using hornbeam::detail::StoredTensor;
 using nn::detail::Tensor;
-
-inline float from_half(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  if (exponent == 31) return NAN;
-  const auto digits = static_cast<float>((bits & 1023) + (exponent > 0 ? 1024 : 0));
-  return std::ldexp((bits & 0x8000) != 0 ? -digits : digits, std::max(exponent, 1) - 25);
-}
 
 /// Turns the layers that a file lists into those of a graph. The names of the operations and their
 /// meaning are part of the format; see docs/formats.md.
@@ -120,7 +114,7 @@ class LayerReader {
       std::vector<std::uint16_t> halves(stored.bytes.size() / 2);
       std::ranges::copy(stored.bytes, reinterpret_cast<char*>(halves.data()));
       values.resize(halves.size());
-      std::ranges::transform(halves, values.begin(), from_half);
+      std::ranges::transform(halves, values.begin(), hornbeam::detail::from_float16);
     } else {
       values = file_.get<float>(name);
     }

@@ -14,8 +14,8 @@
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/random.hpp"
-#include "hornbeam/core/text.hpp"
-#include "hornbeam/nn/gzip.hpp"
+#include "hornbeam/io/gzip.hpp"
+#include "hornbeam/io/input_file.hpp"
 #include "hornbeam/nn/onnx/reader.hpp"
 #include "hornbeam/nn/onnx/writer.hpp"
 

@@ -1,15 +1,10 @@
 #pragma once
 
-#include <filesystem>
-#include <fstream>
-#include <random>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/text.hpp"
 #include "hornbeam/nn/onnx/file.hpp"
 
 // What an exported model says about itself, in the metadata that ONNX provides for that. Our keys
@@ -38,8 +33,8 @@ inline Entries read_metadata(std::string_view model, const std::string& game) {
 }
 
 /// Writes `model` with `ours` in place of any earlier metadata of ours.
-inline void write_model(std::ostream& out, std::string_view model, const std::string& game,
-                        Entries ours) {
+template <class Out>
+void write_model(Out& out, std::string_view model, const std::string& game, Entries ours) {
   for_each_field(model, [&](const Field& part) {
     const bool stale = part.tag == field::Model::metadata &&
                        find_field(part.content, field::Entry::key).content.starts_with(key_prefix);
@@ -55,29 +50,6 @@ inline void write_model(std::ostream& out, std::string_view model, const std::st
     entry.add_string(field::Entry::value, value);
   }
   out << tail;
-}
-
-/// The same to a file, which appears whole or not at all.
-inline void save_model(const std::filesystem::path& path, std::string_view model,
-                       const std::string& game, const Entries& ours) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const std::string name = hornbeam::detail::path_text(path);
-  if (path.empty() || (fs::exists(path, error) && !fs::is_regular_file(path, error))) {
-    throw Error(name + ": cannot be written: it is not a plain file");
-  }
-  fs::path draft = path;
-  draft += "." + std::to_string(std::random_device{}()) + ".part";
-  try {
-    std::ofstream out(draft, std::ios::binary);
-    if (out) write_model(out, model, game, ours);
-    if (out) out.close();
-    if (!out) throw Error(std::generic_category().message(errno));
-    fs::rename(draft, path);
-  } catch (const std::exception& cause) {
-    fs::remove(draft, error);
-    throw Error(name + ": cannot be written: " + cause.what());
-  }
 }
 
 }  // namespace hornbeam::nn::detail::onnx

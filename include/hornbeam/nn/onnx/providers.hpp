@@ -11,7 +11,7 @@
 #include <string>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/input_file.hpp"
 #include "hornbeam/nn/onnx/file.hpp"
 #include "hornbeam/nn/onnx/options.hpp"
 #include "hornbeam/nn/onnx/ports.hpp"

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "hornbeam/core/leaf.hpp"
+#include "hornbeam/io/gzip.hpp"
 #include "hornbeam/nets/lc0/encoder.hpp"
-#include "hornbeam/nn/gzip.hpp"
 #include "hornbeam/play/record.hpp"
 
 // Lc0's training records of version 6.

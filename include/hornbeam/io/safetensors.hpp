@@ -17,7 +17,7 @@
 #include <zlib.h>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/json_limits.hpp"
+#include "hornbeam/io/json_limits.hpp"
 
 // The safetensors container: the length of a JSON header, the header, and the tensors' bytes. Our
 // files say in its metadata what they are, and carry a checksum. See docs/formats.md.

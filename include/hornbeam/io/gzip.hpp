@@ -1,12 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cctype>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <memory>
 #include <new>
 #include <string>
@@ -17,7 +15,8 @@
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/random.hpp"
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/input_file.hpp"
+#include "hornbeam/io/strings.hpp"
 
 namespace hornbeam::detail {
 
@@ -31,21 +30,17 @@ class ByteReader {
   /// Throws for a missing or empty file, and for what a failed download leaves in its place.
   explicit ByteReader(const std::filesystem::path& path,
                       std::size_t max_megabytes = default_max_megabytes)
-      : name_(path_text(path)),
-        file_(open_file(path)),
-        max_megabytes_(max_megabytes),
-        file_size_(known_size(path)) {
+      : name_(path_text(path)), max_megabytes_(max_megabytes), file_size_(known_size(path)) {
+    refuse_folder(path);
     check_file_size(name_, file_size_, max_megabytes);
-    packed_.resize(max_peek);
+#ifdef _WIN32
+    file_.reset(gzopen_w(path.c_str(), "rb"));
+#else
+    file_.reset(gzopen(path.c_str(), "rbe"));
+#endif
+    if (!file_) throw_not_opened(path);
+    gzbuffer(file_.get(), max_peek / 2);
     window_.resize(2 * max_peek);
-    const std::size_t count = read_from_file(packed_.data(), packed_.size());
-    if (std::string_view(packed_.data(), count).starts_with("\x1F\x8B")) {
-      start_inflating(count);
-    } else {
-      std::memcpy(window_.data(), packed_.data(), count);
-      account_for(window_.data(), count);
-      end_ = count;
-    }
     refuse_failed_download();
   }
 
@@ -100,11 +95,8 @@ class ByteReader {
   [[noreturn]] void fail(const std::string& cause) const { throw Error(name_ + ": " + cause); }
 
  private:
-  struct EndInflating {
-    void operator()(z_stream* stream) const {
-      inflateEnd(stream);
-      delete stream;
-    }
+  struct Close {
+    void operator()(gzFile file) const { gzclose(file); }
   };
 
   [[noreturn]] void fail_truncated() const {
@@ -113,10 +105,8 @@ class ByteReader {
   }
 
   void refuse_failed_download() {
-    std::string start = decode_text(peek(256));
-    if (start.empty()) fail("is empty");
-    start.erase(0, start.find_first_not_of(" \t\r\n"));
-    for (char& c : start) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    if (at_end()) fail("is empty");
+    const std::string start = lower_case(trim(peek(256), " \t\r\n\xEF\xBB\xBF"));
     for (const char* opening : {"<!doctype", "<html", "<head", "<body", "<?xml", "<!--"}) {
       if (!start.starts_with(opening)) continue;
       fail("is a web page (HTML), not a network. The download probably failed; try it again.");
@@ -142,10 +132,22 @@ class ByteReader {
     end_ -= begin_;
     begin_ = 0;
     char* room = window_.data() + end_;
-    const std::size_t size = window_.size() - end_;
-    const std::size_t count = stream_ ? inflate_into(room, size) : read_from_file(room, size);
-    account_for(room, count);
+    const int count = gzread(file_.get(), room, static_cast<unsigned>(window_.size() - end_));
+    if (count > 0) account_for(room, count);
+    check_stream();
     end_ += count;
+  }
+
+  void check_stream() const {
+    int status = Z_OK;
+    const std::string_view message = gzerror(file_.get(), &status);
+    if (status == Z_OK) return;
+    if (status == Z_BUF_ERROR) fail_truncated();
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
+    const std::string cause(
+        trim(message.substr(message.rfind(':') + 1)));  // After the file's name.
+    if (status == Z_ERRNO) fail("reading failed: " + cause);
+    fail("is corrupt: " + cause + " (gzip). If it was downloaded, download it again.");
   }
 
   void account_for(const char* bytes, std::size_t count) {
@@ -157,56 +159,10 @@ class ByteReader {
     adler_ = adler32(adler_, reinterpret_cast<const Bytef*>(bytes), static_cast<uInt>(count));
   }
 
-  std::size_t read_from_file(char* out, std::size_t count) {
-    file_.read(out, static_cast<std::streamsize>(count));
-    if (file_.bad()) fail("reading failed");
-    return static_cast<std::size_t>(file_.gcount());
-  }
-
-  void start_inflating(std::size_t packed_bytes) {
-    stream_.reset(new z_stream{});
-    constexpr int gzip_header = 16;
-    if (inflateInit2(stream_.get(), MAX_WBITS + gzip_header) != Z_OK) throw std::bad_alloc();
-    offer(packed_bytes);
-  }
-
-  void offer(std::size_t packed_bytes) {
-    stream_->next_in = reinterpret_cast<Bytef*>(packed_.data());
-    stream_->avail_in = static_cast<uInt>(packed_bytes);
-  }
-
-  std::size_t inflate_into(char* out, std::size_t count) {
-    stream_->next_out = reinterpret_cast<Bytef*>(out);
-    stream_->avail_out = static_cast<uInt>(count);
-    while (stream_->avail_out > 0) {
-      if (stream_->avail_in == 0) offer(read_from_file(packed_.data(), packed_.size()));
-      if (member_ended_) {
-        // Parallel compressors write several members; anything else after one is padding.
-        if (stream_->avail_in == 0 || *stream_->next_in != 0x1F) break;
-        inflateReset(stream_.get());
-      }
-      const int status = inflate(stream_.get(), Z_NO_FLUSH);
-      member_ended_ = status == Z_STREAM_END;
-      if (status == Z_BUF_ERROR) {
-        unpacked_ += count - stream_->avail_out;
-        fail_truncated();
-      }
-      if (status == Z_MEM_ERROR) throw std::bad_alloc();
-      if (status != Z_OK && !member_ended_) {
-        fail(std::string("is corrupt: ") + (stream_->msg != nullptr ? stream_->msg : "bad data") +
-             " (gzip). If it was downloaded, download it again.");
-      }
-    }
-    return count - stream_->avail_out;
-  }
-
   std::string name_;
-  std::ifstream file_;
+  std::unique_ptr<gzFile_s, Close> file_;
   std::size_t max_megabytes_;
   std::uint64_t file_size_;
-  std::unique_ptr<z_stream, EndInflating> stream_;  ///< Null for a plain file.
-  bool member_ended_ = false;
-  std::vector<char> packed_;
   std::vector<char> window_;  ///< Content in [begin_, end_) is unpacked but not yet consumed.
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

@@ -1,4 +1,4 @@
-#include "tools/time_manager.hpp"
+#include "hornbeam/play/clock.hpp"
 
 #include <algorithm>
 
@@ -8,10 +8,10 @@
 
 namespace {
 
+using hornbeam::Clock;
+using hornbeam::Pace;
 using hornbeam::Seconds;
-using hornbeam::tools::Clock;
-using hornbeam::tools::Pace;
-using hornbeam::tools::time_for_move;
+using hornbeam::time_for_move;
 
 /// Charges a move as a referee would. Returns false if the flag falls.
 bool charge(Clock& clock, const Clock& start, Seconds used) {

@@ -1,0 +1,184 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "hornbeam/eval/evaluate.hpp"
+#include "hornbeam/games/chess/notation.hpp"
+#include "hornbeam/play/chess/rule.hpp"
+#include "hornbeam/play/chess/score.hpp"
+#include "hornbeam/play/clock.hpp"
+#include "hornbeam/search/search.hpp"
+
+namespace hornbeam::chess {
+
+/// The defaults are Lc0's.
+struct PlayerOptions {
+  SearchOptions search = lc0_search();
+  Puct rule = lc0_puct;
+  /// The moves-left effect applies only with an evaluator that estimates `moves_left`.
+  WdlValues values{.moves_left = lc0_moves_left};
+  /// For `choose`, under a limit on time or of more than 1000 visits; see `RunOptions`.
+  float smart_pruning = 1.33f;
+  float temperature = 0;            ///< Above 0, `choose` draws its move by the visits...
+  int temperature_cutoff_move = 0;  ///< ...before this move number, or always if it is 0.
+  Seconds move_overhead{0.2};       ///< Left on the clock for lag.
+};
+
+/// What one search is to cover.
+struct Scope {
+  std::vector<Move> moves{};  ///< The root's moves, all of them legal; if empty, every move.
+};
+
+namespace detail {
+
+/// It asks about a rare opening, so as not to put a search's root into a cache.
+inline bool estimates_moves_left(const AnyEvaluator<Position>& evaluator) {
+  Position position;
+  for (const char* move : {"Na3", "Nh6"}) position.play(parse_move(position, move));
+  return evaluate<Position>(evaluator, {position}).front().value.moves_left != 0;
+}
+
+/// Without estimates, the effect would go by the depth of the search alone.
+inline WdlValues values_for(WdlValues values, bool has_moves_left) {
+  if (!has_moves_left) values.moves_left = {};
+  return values;
+}
+
+}  // namespace detail
+
+/// Searches and plays chess with any evaluator. Each call names its position; the tree is kept if
+/// that continues the last one, or goes back in it.
+class Player {
+ public:
+  using Search = hornbeam::Search<Position>;
+
+  explicit Player(AnyEvaluator<Position> evaluator, const PlayerOptions& options = {})
+      : evaluator_(std::move(evaluator)),
+        has_moves_left_(detail::estimates_moves_left(evaluator_)),
+        search_(Position(), options.search) {
+    set_options(options);
+  }
+
+  /// Searches the position to the limits.
+  Report<Position> analyze(const Position& position, const RunOptions<Position>& limits,
+                           const Scope& scope = {}) {
+    follow(position, scope, limits.visits == no_limit && std::isinf(limits.time.count()));
+    return search_.run(evaluator_, limits);
+  }
+
+  /// Searches for a move to play, which is the report's first. It ends early once no other move can
+  /// catch up.
+  Report<Position> choose(const Position& position, RunOptions<Position> limits,
+                          const Scope& scope = {}) {
+    // Whoever asks for few visits wants them all, and there is little time to save.
+    const bool is_long =
+        std::isfinite(limits.time.count()) || (limits.visits > 1000 && limits.visits != no_limit);
+    if (limits.smart_pruning == 0 && is_long) limits.smart_pruning = options_.smart_pruning;
+    follow(position, scope, false);
+    return with_choice_first(search_.run(evaluator_, limits));
+  }
+
+  /// The same in a share of the mover's clock. Time that it saves goes to the next move.
+  Report<Position> choose(const Position& position, const Clock& clock,
+                          RunOptions<Position> limits = {}, const Scope& scope = {}) {
+    const auto start = std::chrono::steady_clock::now();
+    const Pace pace{.overhead = options_.move_overhead,
+                    .moves_left = std::max(22.0, 40 - 0.4 * position.move_number()),
+                    .saved = saved_};
+    limits.time = std::min(limits.time, time_for_move(clock, pace));
+    Report<Position> report = choose(position, limits, scope);
+    saved_ =
+        std::max<Seconds>(limits.time - (std::chrono::steady_clock::now() - start), Seconds(0));
+    return report;
+  }
+
+  /// Puts the move that `choose` would play first, in a report of the present root.
+  [[nodiscard]] Report<Position> with_choice_first(Report<Position> report) const {
+    const int cutoff = options_.temperature_cutoff_move;
+    const bool is_late = cutoff > 0 && search_.position().move_number() >= cutoff;
+    if (options_.temperature <= 0 || is_late || report.moves.empty()) return report;
+    report.best_move = search_.sample_move(options_.temperature);
+    const auto drawn =
+        std::ranges::find(report.moves, report.best_move, &MoveReport<Position>::move);
+    std::rotate(report.moves.begin(), drawn, drawn + 1);
+    return report;
+  }
+
+  /// Forgets the tree. The random numbers go on.
+  void clear_tree() { restart(search_.position()); }
+
+  /// Forgets the time that was saved, too.
+  void new_game() {
+    restart(Position());
+    saved_ = {};
+  }
+
+  /// These two keep the tree, unless its values would be others.
+  void set_options(const PlayerOptions& options) {
+    search_.set_options(options.search);
+    search_.set_rule(options.rule);
+    search_.set_values(detail::values_for(options.values, has_moves_left_));
+    options_ = options;
+  }
+  void set_evaluator(AnyEvaluator<Position> evaluator) {
+    using hornbeam::detail::evaluator_id_of;
+    if (evaluator_id_of(evaluator) != evaluator_id_of(evaluator_)) {
+      has_moves_left_ = detail::estimates_moves_left(evaluator);
+      search_.set_values(detail::values_for(options_.values, has_moves_left_));
+    }
+    evaluator_ = std::move(evaluator);
+  }
+
+  [[nodiscard]] const Search& search() const { return search_; }
+
+ private:
+  void restart(Position position) {
+    search_.reset(std::move(position));
+    searched_moves_.clear();
+  }
+
+  /// Visits that were spent on another choice of moves would use up a limit, and decide the move by
+  /// themselves. Only a search without limits can afford to keep them.
+  void follow(const Position& position, const Scope& scope, bool is_unlimited) {
+    if (position != search_.position()) searched_moves_.clear();
+    if (is_unlimited || std::ranges::is_permutation(searched_moves_, scope.moves)) {
+      move_root_to(position);
+    } else {
+      restart(position);
+    }
+    search_.restrict_root(scope.moves);
+    searched_moves_ = scope.moves;
+  }
+
+  void move_root_to(const Position& position) {
+    for (Position ancestor = position; ancestor != search_.position();) {
+      if (ancestor.move_count() > search_.position().move_count()) {
+        ancestor.undo();
+      } else if (!search_.take_back()) {
+        return restart(position);
+      }
+    }
+    const std::vector<Move> moves = position.moves();
+    for (std::size_t ply = search_.position().move_count(); ply < moves.size(); ++ply) {
+      // A tree has no null moves, nor, without `play_on`, any after a draw by rule.
+      const bool is_over = !options_.search.play_on && search_.position().outcome();
+      if (moves[ply] == Move{} || is_over) return restart(position);
+      search_.advance(moves[ply]);
+    }
+  }
+
+  AnyEvaluator<Position> evaluator_;
+  bool has_moves_left_;
+  PlayerOptions options_;
+  Search search_;
+  std::vector<Move> searched_moves_;  ///< The scope of the last search.
+  Seconds saved_{};
+};
+
+}  // namespace hornbeam::chess
