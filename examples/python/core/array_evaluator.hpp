@@ -25,8 +25,11 @@ class ArrayEvaluator {
   };
   using Inputs = std::vector<Row>;
 
-  ArrayEvaluator(E encoder, ArrayFunction function, std::size_t batch)
-      : encoder_(std::move(encoder)), function_(std::move(function)), batch_(batch) {}
+  ArrayEvaluator(E encoder, ArrayFunction function, std::size_t batch, float policy_temperature)
+      : encoder_(std::move(encoder)),
+        function_(std::move(function)),
+        batch_(batch),
+        policy_temperature_(policy_temperature) {}
 
   [[nodiscard]] std::size_t batch_size() const { return batch_; }
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
@@ -70,7 +73,7 @@ class ArrayEvaluator {
       const Result<G> result = results[rows[i]];
       std::ranges::transform(inputs[rows[i]].actions, result.priors().begin(),
                              [&](int action) { return batch.logits[i * layout.actions + action]; });
-      detail::softmax(result.priors(), 1, result.priors());
+      detail::softmax(result.priors(), policy_temperature_, result.priors());
       result.value() = detail::value_of(encoder_, batch.estimates[i]);
     }
   }
@@ -78,6 +81,7 @@ class ArrayEvaluator {
   E encoder_;
   ArrayFunction function_;
   std::size_t batch_;
+  float policy_temperature_;
   /// Nothing is known of a function, so no two count as the same.
   std::uint64_t fingerprint_ = detail::combine(std::random_device{}(), std::random_device{}());
 };

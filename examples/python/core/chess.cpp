@@ -1,24 +1,31 @@
 #include "hornbeam/games/chess/notation.hpp"
 #include "hornbeam/nets/lc0/encoder.hpp"
 #include "hornbeam/nets/lc0/evaluator.hpp"
+#include "hornbeam/play/chess/player.hpp"
 
 #include "python/core/game_of.hpp"
 
 namespace hornbeam::python {
 namespace {
 
-tools::Model<chess::Position> load_chess(const tools::Settings& settings) {
+Loaded<chess::Position> load_chess(const tools::Settings& settings) {
   const auto on = [&](const nn::Backend& backend) {
     return lc0::Evaluator(lc0::load(tools::to_path(settings.net)), backend);
   };
-  return tools::network_model<chess::Position>(settings, tools::load_on_each_device(settings, on));
+  return load_for_play<chess::Position>(settings, on, lc0::options_for_play());
 }
 
 GameSpec<lc0::Encoder> chess_spec() {
   GameSpec<lc0::Encoder> spec;
   spec.style.search.proofs = Proofs::any;
   spec.style.search.twofold_draws = true;
-  spec.style.rule.own = {.c_init = 1.745f, .first_play = {.reduction = 0.33f}};
+  spec.style.rule.own = chess::lc0_puct;
+  spec.make_player = [](const SearchChoices& choices) {
+    using Player = PlayerOf<chess::Position, chess::Player, chess::PlayerOptions, chess::Scope>;
+    return std::make_unique<Player>(choices, [](const chess::Position&) { return chess::Scope{}; });
+  };
+  spec.player_plays_matches = true;
+  spec.policy_temperature = lc0::options_for_play().policy_temperature;
   spec.load = load_chess;
   spec.parse_move = chess::parse_move;
   spec.picture = chess::to_fen;

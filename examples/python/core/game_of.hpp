@@ -35,20 +35,23 @@ class GameOf final : public AnyGame {
 
   [[nodiscard]] std::shared_ptr<AnyNetwork> load(const tools::Settings& settings) const override {
     if (settings.net == "uniform")
-      return adopt(tools::plain_model<G>("uniform", UniformEvaluator{}));
+      return adopt({tools::plain_model<G>("uniform", UniformEvaluator{})});
     if (settings.net == "rollouts")
-      return adopt(tools::plain_model<G>("rollouts", RolloutEvaluator{}));
+      return adopt({tools::plain_model<G>("rollouts", RolloutEvaluator{})});
     if (spec_.load) return adopt(spec_.load(settings));
     const auto on = [&](const nn::Backend& backend) {
       return native::Evaluator<E>(tools::to_path(settings.net), backend, spec_.encoder);
     };
-    return adopt(tools::network_model<G>(settings, tools::load_on_each_device(settings, on)));
+    return adopt({tools::network_model<G>(settings, tools::load_on_each_device(settings, on))});
   }
 
   [[nodiscard]] std::shared_ptr<AnyNetwork> wrap(ArrayFunction function,
                                                  std::size_t batch) const override {
-    return adopt(tools::plain_model<G>(
-        "function", ArrayEvaluator<E>(spec_.encoder, std::move(function), batch)));
+    const auto with = [this, function = std::move(function), batch](float temperature) {
+      return ArrayEvaluator<E>(spec_.encoder, function, batch, temperature);
+    };
+    return adopt({tools::plain_model<G>("function", with(1)),
+                  [this, with] { return AnyEvaluator<G>(with(spec_.policy_temperature)); }});
   }
 
   [[nodiscard]] std::vector<Findings> evaluate(const AnyNetwork& network,
@@ -115,8 +118,9 @@ class GameOf final : public AnyGame {
     return {evaluator_of(network), network.name, network.device, network.generation};
   }
 
-  [[nodiscard]] std::shared_ptr<AnyNetwork> adopt(const tools::Model<G>& model) const {
-    auto network = std::make_shared<NetworkOf<G>>(model.evaluator);
+  [[nodiscard]] std::shared_ptr<AnyNetwork> adopt(const Loaded<G>& loaded) const {
+    const tools::Model<G>& model = loaded.model;
+    auto network = std::make_shared<NetworkOf<G>>(loaded);
     network->game = this;
     network->name = model.info.name;
     network->device = model.info.backend;
@@ -124,7 +128,21 @@ class GameOf final : public AnyGame {
     return network;
   }
 
+  [[nodiscard]] MakePlayer<G> own_players(const Contestant& who) const {
+    const AnyEvaluator<G>& evaluator = own<NetworkOf<G>>(*who.network, this).for_play();
+    return [this, &who, &evaluator](std::size_t number) {
+      SearchChoices choices = who.choices;
+      choices.seed = detail::combine(choices.seed, number);
+      return
+          [&, player = std::shared_ptr(spec_.player(choices))](const G& position, auto /*moves*/) {
+            return std::optional(
+                player->analyze(position, evaluator, {.visits = who.visits}).best_move);
+          };
+    };
+  }
+
   [[nodiscard]] MakePlayer<G> players(const Contestant& who) const {
+    if (spec_.player_plays_matches && !who.choices.uct) return own_players(who);
     // An evaluator that answers on the spot would only be made weaker by batches.
     const std::size_t batch = who.choices.uct ? 1 : 0;
     return [this, &who, batch, &evaluator = evaluator_of(*who.network)](std::size_t number) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "hornbeam/search/uct.hpp"
 
 #include "python/core/any_game.hpp"
+#include "python/core/player_of.hpp"
 #include "tools/model.hpp"
 
 namespace hornbeam::python {
@@ -27,6 +29,24 @@ struct OwnOrUct {
   }
 };
 
+template <class G>
+struct Loaded {
+  tools::Model<G> model;  ///< With the network's raw outputs.
+  /// Makes the evaluator that an engine would search with. If empty, it is the model's.
+  std::function<AnyEvaluator<G>()> for_play{};
+};
+
+/// `load(backend)` returns the network's evaluator, whose `with` takes `play_options`.
+template <class G>
+Loaded<G> load_for_play(const tools::Settings& settings, auto load, auto play_options) {
+  const auto replicas = tools::load_on_each_device(settings, load);
+  return {tools::network_model<G>(settings, replicas), [=] {
+            auto playing = replicas;
+            for (auto& replica : playing) replica.network = replica.network.with(play_options);
+            return tools::network_model<G>(settings, playing).evaluator;
+          }};
+}
+
 /// What Python gets of a game. Only the encoder is needed.
 template <Encoder E, class Rule = Puct>
 struct GameSpec {
@@ -36,11 +56,21 @@ struct GameSpec {
   E encoder{};
   SelfplayStyle<G, OwnOrUct<Rule>> style{};
   /// By default, a network of our own format.
-  std::function<tools::Model<G>(const tools::Settings&)> load{};
+  std::function<Loaded<G>(const tools::Settings&)> load{};
   /// By default, only what `text` gives is understood.
   std::function<Move(const G&, const std::string&)> parse_move{};
   std::function<std::string(const G&)> picture{};
   std::vector<int> action_pairs{};
+  /// By default, a search is as in self-play.
+  std::function<std::unique_ptr<AnyPlayer<G>>(const SearchChoices&)> make_player{};
+  /// Not in Go, whose player leaves dead stones for the agreement that these matches do not have.
+  bool player_plays_matches = false;
+  float policy_temperature = 1;  ///< For the player's searches with a Python function.
+
+  /// Null for a game without one, and for UCT.
+  [[nodiscard]] std::unique_ptr<AnyPlayer<G>> player(const SearchChoices& choices) const {
+    return make_player && !choices.uct ? make_player(choices) : nullptr;
+  }
 
   [[nodiscard]] int action(const G& position, Move move) const {
     return detail::action_of(encoder, position, move, detail::layout_of(encoder, position).actions);
@@ -68,10 +98,7 @@ struct GameSpec {
   [[nodiscard]] Search<G, OwnOrUct<Rule>> search(const G& position,
                                                  const SearchChoices& choices) const {
     SearchOptions options = style.search;
-    options.seed = choices.seed;
-    options.memory_bytes = choices.memory_mb << 20;
-    options.noise = choices.noise;
-    if (choices.gumbel > 0) options.gumbel = Gumbel{.considered = choices.gumbel};
+    apply(choices, options);
     OwnOrUct<Rule> rule = style.rule;
     if (choices.uct) {
       options.proofs = Proofs::none;
@@ -84,10 +111,6 @@ struct GameSpec {
     made.set_values(style.values);
     return made;
   }
-
- private:
-  static Puct& puct_of(Puct& rule) { return rule; }
-  static Puct& puct_of(auto& rule) { return rule.puct; }
 };
 
 }  // namespace hornbeam::python

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,9 +12,24 @@
 namespace hornbeam::python {
 
 template <class G>
-struct NetworkOf final : AnyNetwork {
-  explicit NetworkOf(AnyEvaluator<G> given) : evaluator(std::move(given)) {}
+class NetworkOf final : public AnyNetwork {
+ public:
+  explicit NetworkOf(const Loaded<G>& loaded)
+      : evaluator(loaded.model.evaluator), make_(loaded.for_play) {}
+
   AnyEvaluator<G> evaluator;
+
+  /// Made on first use, since it has a cache, and on a GPU threads, of its own.
+  [[nodiscard]] const AnyEvaluator<G>& for_play() const {
+    const std::scoped_lock lock(mutex_);
+    if (!for_play_) for_play_ = make_ ? make_() : evaluator;
+    return *for_play_;
+  }
+
+ private:
+  std::function<AnyEvaluator<G>()> make_;
+  mutable std::mutex mutex_;
+  mutable std::optional<AnyEvaluator<G>> for_play_;
 };
 
 /// Throws if the object is of another game.
@@ -100,17 +117,17 @@ class SearchOf final : public AnySearch {
   using G = typename Spec::G;
 
   SearchOf(const Spec& spec, const AnyGame* game, const G& position, const SearchChoices& choices)
-      : spec_(spec), game_(game), search_(spec.search(position, choices)) {}
+      : spec_(spec),
+        game_(game),
+        search_(spec.search(position, choices)),
+        player_(spec.player(choices)) {}
 
   Findings run(const AnyNetwork& network, const SearchLimits& limits) override {
     RunOptions<G> options{
         .visits = limits.visits, .threads = limits.threads, .batch = limits.batch};
     if (limits.seconds) options.time = Seconds(*limits.seconds);
     if (limits.poll) options.progress = [&](const Report<G>& /*report*/) { limits.poll(); };
-    if (spec_.style.before_search && !search_.position().outcome()) {
-      spec_.style.before_search(search_, search_.root().value());
-    }
-    const Report<G> report = search_.run(own<NetworkOf<G>>(network, game_).evaluator, options);
+    const Report<G> report = search(own<NetworkOf<G>>(network, game_), options);
     Findings found{
         estimate(report.value), {}, report.visits, report.counters, report.elapsed.count()};
     for (const MoveReport<G>& move : report.moves) {
@@ -125,10 +142,23 @@ class SearchOf final : public AnySearch {
   }
 
   [[nodiscard]] std::string sample_move(double temperature) const override {
-    return spec_.text(search_.position(), search_.sample_move(temperature));
+    const G& position = search_.position();
+    const auto move =
+        is_players_turn() ? player_->sample_move(position, temperature) : std::nullopt;
+    return spec_.text(position, move ? *move : search_.sample_move(temperature));
   }
 
  private:
+  [[nodiscard]] bool is_players_turn() const { return player_ && !search_.position().outcome(); }
+
+  Report<G> search(const NetworkOf<G>& network, const RunOptions<G>& options) {
+    if (is_players_turn()) return player_->analyze(search_.position(), network.for_play(), options);
+    if (spec_.style.before_search && !search_.position().outcome()) {
+      spec_.style.before_search(search_, search_.root().value());
+    }
+    return search_.run(network.evaluator, options);
+  }
+
   [[nodiscard]] Estimate estimate(const ValueOf<G>& value) const {
     return detail::estimate_of(spec_.encoder, value);
   }
@@ -149,7 +179,9 @@ class SearchOf final : public AnySearch {
 
   const Spec& spec_;
   const AnyGame* game_;
-  decltype(spec_.search(std::declval<G>(), {})) search_;
+  decltype(spec_.search(std::declval<G>(),
+                        {})) search_;  ///< Beside a player, it only keeps the position.
+  std::unique_ptr<AnyPlayer<G>> player_;
 };
 
 template <Encoder E>
