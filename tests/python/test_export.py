@@ -3,12 +3,13 @@
 import unittest
 
 import numpy as np
+import safetensors.torch
 import torch
 from common import FolderTest
 from torch import nn
 
 import hornbeam as hb
-from hornbeam.train import Flatten, Network, Pool, Spread, export
+from hornbeam.train import Config, Flatten, Network, Pool, Spread, export
 
 POSITIONS = {
     "connect-four": [("", ""), ("", "3 3 3 3 3 3 2")],
@@ -32,8 +33,14 @@ class OwnNetwork(nn.Module):
         x = torch.tanh(x * self.gate(x))
         return {"policy": self.policy(x), "value": self.value(x)}
 
-    estimate = Network.estimate
-    game = "connect-four"
+
+class OnlyForward(nn.Module):
+    def __init__(self, network):
+        super().__init__()
+        self.network = network
+
+    def forward(self, planes, numbers):
+        return self.network(planes, numbers)
 
 
 class Export(FolderTest):
@@ -60,11 +67,31 @@ class Export(FolderTest):
             for backend in ("cpu", "reference"):
                 self.assertLess(self.differences(network, game, backend), 1e-4, (game, backend))
             self.assertLess(self.differences(network, game, half=True), 0.1)
+            self.assertLess(self.differences(OnlyForward(network), game), 1e-4, game)
 
     def test_an_architecture_of_ones_own(self):
         network = OwnNetwork()
         network(torch.rand(4, 3, 6, 7), None)  # Gives the norm its statistics.
-        self.assertLess(self.differences(network.eval(), "connect-four"), 1e-4)
+        self.assertLess(self.differences(network, "connect-four"), 1e-4)
+        self.assertTrue(network.stem[1].training)
+
+    def test_a_file_of_another_kind_is_replaced_only_by_force(self):
+        path = self.folder / "file"
+        writers = [
+            lambda **force: export(OwnNetwork(), "connect-four", path, **force),
+            lambda **force: Config.of("go").save(path, **force),
+        ]
+        others = [b"1. e4 e5 *", b'{"version": 1}', safetensors.torch.save({"a": torch.ones(1)})]
+        for write in writers:
+            for content in others:
+                path.write_bytes(content)
+                self.assertRaisesRegex(hb.Error, "file: exists, and is not .* force=True", write)
+                self.assertEqual(path.read_bytes(), content)
+            write(force=True)
+            self.assertNotIn(path.read_bytes(), others)
+            write()
+            path.write_bytes(b"")
+            write()
 
     def test_what_cannot_be_exported_is_named(self):
         network = OwnNetwork()
@@ -75,6 +102,8 @@ class Export(FolderTest):
         nn.init.constant_(network.value[1].bias, float("nan"))
         with self.assertRaisesRegex(hb.Error, "NaN"):
             export(network, "connect-four", self.folder / "net")
+        with self.assertRaisesRegex(hb.Error, "lacks the output `moves_left`"):
+            export(OwnNetwork(), "chess", self.folder / "net")
         self.assertEqual(list(self.folder.iterdir()), [])
 
 

@@ -105,6 +105,18 @@ class Training(FolderTest):
             self.assertEqual(self.run_in("a", 2).read_bytes(), self.run_in("b", 2).read_bytes())
         self.assertIn("checkpoint.pt: is damaged", logs.output[0])
 
+    def test_files_that_are_not_the_experiments_stay(self):
+        (self.folder / "a/networks").mkdir(parents=True)
+        foreign = [self.folder / "a" / name for name in ("film.partial", "networks/x.partial")]
+        ours = self.folder / "a/checkpoint.pt.1.partial"
+        first = self.folder / "a/networks/000000.safetensors"
+        for path in [*foreign, ours, first]:
+            path.write_text("mine")
+        with self.assertRaisesRegex(hb.Error, "networks but no checkpoint"):
+            self.run_in("a", 0)
+        self.assertEqual([path.read_text() for path in [*foreign, first]], ["mine"] * 3)
+        self.assertFalse(ours.exists())
+
     def test_it_learns(self):
         config = Config.of(
             "connect-four", **SMALL | {"games": 60, "steps": 120, "batch": 32}, rate_games=2

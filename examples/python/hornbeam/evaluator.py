@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._core import Error
+from ._extras import require
 from .game import Estimate, Floats, Position, layout
 
 BatchFunction = Callable[[Floats, Floats], tuple[ArrayLike, ArrayLike]]
@@ -108,16 +109,10 @@ def from_function(game: str, function: BatchFunction, *, batch: int = 64) -> Eva
 def from_torch(game: str, module: Any, *, batch: int = 64) -> Evaluator:
     """As `from_function`, with tensors on the device of the module's parameters.
 
-    A network of `hornbeam.train` is asked through its method `estimate`.
+    The module may instead return the game's outputs by name, as for `hornbeam.train.export`. If it
+    has a method `estimate`, that is called. It runs in evaluation mode, and keeps its own.
     """
-    import torch
+    require("torch")
+    from .train.inference import batch_function
 
-    device = next((parameter.device for parameter in module.parameters()), "cpu")
-    forward = getattr(module, "estimate", module)
-
-    def run(planes: Floats, numbers: Floats) -> tuple[ArrayLike, ArrayLike]:
-        with torch.inference_mode():
-            logits, values = forward(*(torch.from_numpy(x).to(device) for x in (planes, numbers)))
-            return logits.float().cpu().numpy(), values.float().cpu().numpy()
-
-    return from_function(game, run, batch=batch)
+    return from_function(game, batch_function(layout(game).game, module), batch=batch)

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import dataclasses
-import hashlib
 import os
-from collections.abc import Mapping
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from .. import _core
 from .._core import Error
+from .._extras import require
 from ..self_play import SelfplayProgress
 from ..train.config import Config
-from ..train.curves import Observer
+from ..train.curves import Observer, Stopped
+
+WANDB_ID = "wandb-id"
+"""The file, in an experiment's folder, that names its run."""
 
 _COUNTERS = {
     "games_played": "Games of self-play that were finished",
@@ -34,6 +40,7 @@ class Prometheus(Observer):
     """`address` is PORT, for loopback, or HOST:PORT."""
 
     def __init__(self, address: str, experiment: str) -> None:
+        require("prometheus_client")
         import prometheus_client as client
 
         host, _, port = address.rpartition(":")
@@ -69,40 +76,66 @@ class Prometheus(Observer):
         self._server.server_close()
 
 
-class WeightsAndBiases(Observer):
-    """`server` is a URL, or "offline". There is no default, so nothing leaves the lab unasked."""
-
-    def __init__(self, server: str, project: str, folder: Path, config: Config) -> None:
-        offline = server == "offline"
-        if not offline and not server.startswith(("http://", "https://")):
-            raise Error(f"the server of Weights & Biases must be a URL or offline, not {server!r}")
-        os.environ["WANDB_ERROR_REPORTING"] = "false"
-        import wandb
-
-        folder.mkdir(parents=True, exist_ok=True)
-        # Its monitor of the machine would ask a cloud's metadata service.
-        settings: dict[str, Any] = {
-            "x_disable_stats": True,
-            "x_disable_meta": True,
-            "disable_git": True,
-        }
-        settings |= {"mode": "offline"} if offline else {"base_url": server, "resume": "allow"}
-        try:
-            self._run = wandb.init(
-                project=project,
-                dir=folder,
-                name=folder.name,
-                id=hashlib.sha256(os.fsencode(folder)).hexdigest()[:16],
-                config=dataclasses.asdict(config),
-                settings=wandb.Settings(console="off", **settings),
-            )
-        except wandb.Error as error:
-            raise Error(f"Weights & Biases at {server}: {error}") from error
+class _WandbCurves(Observer):
+    def __init__(self, run: Any) -> None:
+        self._run = run
         # Its own step may never go back, but a resumed run's does.
-        self._run.define_metric("*", step_metric="step")
+        run.define_metric("*", step_metric="step")
 
     def record(self, step: int, figures: Mapping[str, float]) -> None:
         self._run.log({"step": step, **figures})
 
-    def close(self) -> None:
-        self._run.finish()
+
+def _run_id(path: Path) -> str:
+    """Random, since a server never takes the id of a deleted run again."""
+    if not path.exists():
+        _core.write_durably(path, f"{secrets.token_hex(8)}\n".encode())
+    return path.read_text(errors="replace").strip()
+
+
+def _start_wandb(server: str, project: str, folder: Path, config: Config) -> Any:
+    offline = server == "offline"
+    if not offline and not server.startswith(("http://", "https://")):
+        raise Error(f"the server of Weights & Biases must be a URL or offline, not {server!r}")
+    os.environ["WANDB_ERROR_REPORTING"] = "false"
+    require("wandb")
+    import wandb
+
+    # Its monitor of the machine would ask a cloud's metadata service.
+    settings: dict[str, Any] = {
+        "x_disable_stats": True,
+        "x_disable_meta": True,
+        "disable_git": True,
+    }
+    settings |= {"mode": "offline"} if offline else {"base_url": server, "resume": "allow"}
+    try:
+        return wandb.init(
+            project=project,
+            dir=folder,
+            name=folder.name,
+            id=_run_id(folder / WANDB_ID),
+            config=dataclasses.asdict(config),
+            settings=wandb.Settings(console="off", **settings),
+        )
+    except wandb.Error as error:
+        raise Error(
+            f"Weights & Biases at {server}: {error}\n"
+            f"If the run was deleted there, remove {folder / WANDB_ID} to begin another."
+        ) from error
+
+
+@contextmanager
+def weights_and_biases(
+    server: str, project: str, folder: Path, config: Config
+) -> Iterator[Observer]:
+    """`server` is a URL, or "offline". There is no default, so nothing leaves the lab unasked."""
+    run = _start_wandb(server, project, folder, config)
+    exit_code = 1
+    try:
+        yield _WandbCurves(run)
+        exit_code = 0
+    except Stopped:
+        run.mark_preempting()
+        raise
+    finally:
+        run.finish(exit_code=exit_code)

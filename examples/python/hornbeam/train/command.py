@@ -10,24 +10,25 @@ import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
-
-import torch
 
 from .. import _core
 from .._core import Error
+from .._extras import require
 from ..game import games
 from .config import Config
 from .curves import Observer
-from .loop import train
 from .players import Players
 
 _SETTINGS = dataclasses.fields(Config)[1:]
 
 
 class _StopOnSignal(Observer):
-    """The first Ctrl-C or SIGTERM saves and stops; a second ends the process at once."""
+    """Ctrl-C or SIGTERM saves and stops; a second Ctrl-C ends the process at once.
+
+    A second SIGTERM does not, since a scheduler and a job's script may each send one.
+    """
 
     def __init__(self) -> None:
         self.number = 0
@@ -36,7 +37,7 @@ class _StopOnSignal(Observer):
 
     def _note(self, number: int, frame: object) -> None:
         self.number = number
-        signal.signal(number, signal.SIG_DFL)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     def should_stop(self) -> bool:
         return self.number != 0
@@ -100,37 +101,42 @@ def _players(arguments: argparse.Namespace) -> Players:
     return RayPlayers(arguments.ray, Players(threads, arguments.backend))
 
 
-def _watchers(arguments: argparse.Namespace, config: Config) -> Iterator[Observer]:
-    from ..cluster.watch import Prometheus, WeightsAndBiases
+def _watchers(
+    arguments: argparse.Namespace, config: Config
+) -> Iterator[AbstractContextManager[Observer]]:
+    from ..cluster.watch import Prometheus, weights_and_biases
 
     folder = arguments.out.absolute()
     if arguments.metrics:
-        yield Prometheus(arguments.metrics, folder.name)
+        yield closing(Prometheus(arguments.metrics, folder.name))
     if arguments.wandb:
-        yield WeightsAndBiases(arguments.wandb, arguments.wandb_project, folder, config)
+        yield weights_and_biases(arguments.wandb, arguments.wandb_project, folder, config)
 
 
 def run(arguments: argparse.Namespace, observer: Observer) -> int:
     """Returns the generations that are done."""
     if min(arguments.threads, arguments.worker_threads or 1) < 1:
         raise Error("--threads and --worker-threads must be at least 1")
+    require("torch")
+    import torch
+
+    from .loop import train
+
     torch.set_num_threads(arguments.threads)
     if arguments.deterministic:
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True)
     config = _config(arguments)
-    players = _players(arguments)
-    with ExitStack() as stack:
-        watchers = [stack.enter_context(closing(each)) for each in _watchers(arguments, config)]
-        return train(
-            config,
-            arguments.out,
-            arguments.generations,
-            device=arguments.device,
-            _players=players,
-            observers=[observer, *watchers],
-            checkpoint_seconds=arguments.checkpoint_seconds,
-        )
+    return train(
+        config,
+        arguments.out,
+        arguments.generations,
+        device=arguments.device,
+        observers=[observer],
+        checkpoint_seconds=arguments.checkpoint_seconds,
+        _players=_players(arguments),
+        _watchers=_watchers(arguments, config),
+    )
 
 
 def main(words: Sequence[str] | None = None) -> None:
@@ -142,8 +148,6 @@ def main(words: Sequence[str] | None = None) -> None:
         done = run(arguments, stop)
     except (Error, OSError) as error:
         sys.exit(f"hornbeam-train: {error}")
-    except ModuleNotFoundError as error:
-        sys.exit(f"hornbeam-train: {error}. Install hornbeam[train] or hornbeam[cluster].")
     best = str(arguments.out / "best.safetensors")
     print(json.dumps({"generations": done, "net": best}) if arguments.json else best)
     sys.exit(0 if done >= arguments.generations else 128 + stop.number)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .. import _core
 from .._core import Error
+from .._files import write_output
 from ..game import Position, go_start, layout
 from ..self_play import SelfplayOptions
 
@@ -99,9 +99,11 @@ class Config:
             threads=threads,
         )
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, *, force: bool = False) -> None:
+        """Replaces another configuration, but any other file only with `force`."""
         text = json.dumps({"version": FORMAT_VERSION, **dataclasses.asdict(self)}, indent=2)
-        _core.write_durably(path, f"{text}\n".encode())
+        kind = "the configuration of an experiment"
+        write_output(path, f"{text}\n".encode(), kind=kind, is_of_kind=_is_config, force=force)
 
     @staticmethod
     def read(path: Path) -> Config:
@@ -116,6 +118,14 @@ class Config:
             return Config.of(str(stored.pop("game", "")), **stored)
         except (Error, ValueError, RecursionError) as error:
             raise Error(f"{path}: {error}") from error
+
+
+def _is_config(path: Path) -> bool:
+    try:
+        Config.read(path)
+    except Error:
+        return False
+    return True
 
 
 _GAME_DEFAULTS: dict[str, dict[str, Any]] = {

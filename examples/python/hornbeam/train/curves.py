@@ -8,6 +8,10 @@ from pathlib import Path
 from ..self_play import SelfplayProgress
 
 
+class Stopped(Exception):
+    """Unwinds a run that an observer has stopped."""
+
+
 class Observer:
     """Is told of a run's figures as they come. Each name is like "loss/policy"."""
 

@@ -8,7 +8,6 @@ import hashlib
 import io
 import logging
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +16,13 @@ import torch
 from .. import _core
 from .._core import Error
 from .config import Config
+from .exporter import is_network
 
 CHECKPOINT_VERSION = 1
 
 _log = logging.getLogger("hornbeam")
 _FIXED = ("game", "blocks", "channels", "seed")
+_WRITTEN = ("checkpoint.pt", "config.json", "best.safetensors", "networks/*.safetensors")
 
 
 def _digest(content: bytes) -> str:
@@ -29,7 +30,7 @@ def _digest(content: bytes) -> str:
 
 
 class Experiment:
-    """Holds the folder for one process, until `close` or that process's end."""
+    """The caller holds the folder's lock."""
 
     def __init__(self, folder: Path, config: Config) -> None:
         self.folder = folder.absolute()
@@ -39,16 +40,10 @@ class Experiment:
         self.best = self.folder / "best.safetensors"
         self.games = Path(config.store).absolute() if config.store else self.folder / "games"
         (self.folder / "networks").mkdir(parents=True, exist_ok=True)
-        self._lock = (self.folder / "lock").open("a")
-        try:
-            self._claim()
-            self._agree()
-        except BaseException:
-            self.close()
-            raise
-
-    def close(self) -> None:
-        self._lock.close()
+        for pattern in _WRITTEN:
+            for leftover in self.folder.glob(f"{pattern}.*.partial"):
+                leftover.unlink()
+        self._agree()
 
     def network(self, generation: int) -> Path:
         return self.folder / "networks" / f"{generation:06}.safetensors"
@@ -81,12 +76,16 @@ class Experiment:
             return state
         if found:
             raise Error(f"{found[0]}: is damaged. Restore it, or start afresh in another folder.")
-        first = self.network(0)
-        if self.network(1).exists() or (
-            self.best.exists() and not (first.exists() and filecmp.cmp(self.best, first, False))
-        ):
+        if self._has_networks_to_lose():
             raise Error(f"{self.folder}: has networks but no checkpoint. Use another folder.")
         return None
+
+    def _has_networks_to_lose(self) -> bool:
+        """A run that was killed before its first checkpoint has left only its first network."""
+        first = self.network(0)
+        if self.network(1).exists() or (first.exists() and not is_network(first)):
+            return True
+        return self.best.exists() and not (first.exists() and filecmp.cmp(self.best, first, False))
 
     @staticmethod
     def _read(path: Path) -> dict[str, Any] | None:
@@ -102,19 +101,6 @@ class Experiment:
         except Exception:  # PyTorch has no one error for a damaged file.
             return None
         raise Error(f"{path}: has version {version}, and needs a later Hornbeam")
-
-    def _claim(self) -> None:
-        if sys.platform != "win32":
-            import fcntl
-
-            try:
-                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise Error(f"{self.folder}: another process is training there") from None
-            except OSError as error:
-                _log.warning("%s: cannot be locked: %s", self.folder, error.strerror)
-        for leftover in [*self.folder.glob("*.partial"), *self.folder.glob("networks/*.partial")]:
-            leftover.unlink()
 
     def _agree(self) -> None:
         path = self.folder / "config.json"

@@ -9,32 +9,30 @@ from __future__ import annotations
 import logging
 import os
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from pathlib import Path
 
 import torch
 
 from .. import _core
 from .._core import Error
+from .._extras import require
 from ..matches import MatchResult
 from ..self_play import SelfplayProgress
 from ..store import Store
 from ..window import Window
 from .config import Config
-from .curves import Observer, TensorBoard
+from .curves import Observer, Stopped, TensorBoard
 from .experiment import Experiment
-from .export import export
+from .exporter import export
 from .learner import Learner, derived_seed
+from .lock import locked
 from .players import GamesTask, MatchTask, Players, add_counts
 
 _log = logging.getLogger("hornbeam")
 _STEPS_BETWEEN_FIGURES = 20
 _MOST_ELO = 800
-
-
-class _Stopped(Exception):
-    pass
 
 
 class _Run:
@@ -165,6 +163,7 @@ class _Run:
             name=f"{config.blocks}x{config.channels}",
             generation=generation,
             half=config.half,
+            force=True,  # A damaged file of an earlier attempt must not end the run.
         )
 
     def judge(self, generation: int) -> None:
@@ -202,7 +201,7 @@ class _Run:
     def stop_if_asked(self) -> None:
         if any(observer.should_stop() for observer in self.observers):
             self.save()
-            raise _Stopped
+            raise Stopped
 
 
 def _selfplay_figures(done: SelfplayProgress) -> dict[str, float]:
@@ -238,23 +237,27 @@ def train(
     observers: Sequence[Observer] = (),
     checkpoint_seconds: float = 60,
     _players: Players | None = None,
+    _watchers: Iterable[AbstractContextManager[Observer]] = (),
 ) -> int:
     """Goes on with the experiment in `folder` until it has so many generations.
 
     Returns how many it has, which is fewer if an observer stopped it. `device` is PyTorch's; by
     default a GPU if there is one. `threads` (by default all cores), `backend` and `devices` play.
     """
+    require("tensorboard")
     players = _players or Players(threads or _core.usable_cores(), backend, devices)
-    with ExitStack() as stack:
-        learner = Learner(config, _device(device))
-        experiment = stack.enter_context(closing(Experiment(Path(folder), config)))
-        run = _Run(experiment, learner, players)
-        curves = TensorBoard(experiment.folder / "tensorboard", learner.step)
-        run.observers = [stack.enter_context(closing(curves)), *observers]
-        run.checkpoint_seconds = checkpoint_seconds
-        run.begin()
-        stack.enter_context(run.players.session(run.best.parent, run.store, run.played))
-        with suppress(_Stopped):
+    learner = Learner(config, _device(device))
+    folder = Path(folder).absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder, lambda: any(observer.should_stop() for observer in observers)):
+        run = _Run(Experiment(folder, config), learner, players)
+        with suppress(Stopped), ExitStack() as stack:
+            curves = stack.enter_context(closing(TensorBoard(folder / "tensorboard", learner.step)))
+            # Entered only now, so that a trainer that is refused reports nothing of this run.
+            run.observers = [curves, *observers, *map(stack.enter_context, _watchers)]
+            run.checkpoint_seconds = checkpoint_seconds
+            run.begin()
+            stack.enter_context(run.players.session(run.best.parent, run.store, run.played))
             while run.generation < generations:
                 run.stop_if_asked()
                 run.next_generation(run.generation + 1 == generations)

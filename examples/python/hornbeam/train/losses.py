@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .network import POINTS_UNIT, Outputs, policy_logits, score_deviation
+from .outputs import POINTS_UNIT, Outputs, policy_logits, score_deviation
 
 
 def _mean_where_known(losses: Tensor, target: Tensor) -> Tensor:

@@ -4,18 +4,13 @@ It has no batch normalisation: each block starts as the identity instead (Zhang 
 batches of different board sizes can follow one another, and play is what training saw.
 """
 
-import torch
 from torch import Tensor, nn
-from torch.nn.functional import relu, softplus
+from torch.nn.functional import relu
 
 from .. import _core
 from ..game import Layout, layout
 from .layers import Affine, Flatten, Gather, Pairs, Pool, Spread
-
-Outputs = dict[str, Tensor]
-
-POINTS_UNIT = 20
-"""Go's scores are learnt in units of so many points."""
+from .outputs import Outputs, logits_and_values
 
 
 def _conv(inputs: int, outputs: int, size: int = 1, gain: float = 1) -> nn.Conv2d:
@@ -162,24 +157,4 @@ class Network(nn.Module):
 
     def estimate(self, planes: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
         """The logits and the values, as `hornbeam.from_torch` wants them."""
-        outputs = self(planes, numbers)
-        logits = outputs["value"].float()
-        if self.game == "go":
-            # Only simple ko and territory scoring let a game end without a result.
-            barred = (numbers[:, 6] == 1) & (numbers[:, 9] == 0)
-            logits[:, 2].masked_fill_(barred, -torch.inf)
-            win, loss, draw = logits.softmax(1).unbind(1)
-            extra = POINTS_UNIT * outputs["score"][:, 0] * (1 - draw)
-        else:
-            win, draw, loss = logits.softmax(1).unbind(1)
-            extra = outputs["moves_left"][:, 0] if self.game == "chess" else torch.zeros_like(win)
-        return policy_logits(outputs), torch.stack([win - loss, draw, extra], 1)
-
-
-def policy_logits(outputs: Outputs) -> Tensor:
-    logits = outputs["policy"].flatten(1)
-    return torch.cat([logits, outputs["pass"]], 1) if "pass" in outputs else logits
-
-
-def score_deviation(outputs: Outputs) -> Tensor:
-    return softplus(outputs["score"][:, 1])
+        return logits_and_values(self.game, self(planes, numbers), numbers)

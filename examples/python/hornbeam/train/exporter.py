@@ -3,6 +3,7 @@
 import json
 import operator
 import os
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,9 +12,13 @@ from torch.nn import functional
 
 from .. import _core
 from .._core import Error
+from .._files import write_output
 from ..game import layout
+from .inference import evaluation_mode
 from .layers import Affine, Flatten, Gather, Pairs, Pool, Spread
+from .outputs import require_outputs
 
+FORMAT = "hornbeam-network"
 FORMAT_VERSION = 1
 
 _PLAIN_MODULES: dict[type, str] = {
@@ -36,6 +41,7 @@ _FUNCTIONS: dict[Any, str] = {
     operator.mul: "multiply",
 }
 _TYPES = {torch.float32: "F32", torch.float16: "F16", torch.int32: "I32"}
+_MOST_HEADER_BYTES = 16 << 20
 
 
 class _Tracer(fx.Tracer):
@@ -119,6 +125,16 @@ class _Writer:
         self.tensors[name] = (_TYPES[tensor.dtype], list(tensor.shape), tensor.numpy().tobytes())
 
 
+def is_network(path: Path) -> bool:
+    """By its header alone."""
+    with path.open("rb") as file:
+        header = file.read(min(int.from_bytes(file.read(8), "little"), _MOST_HEADER_BYTES))
+    try:
+        return bool(json.loads(header)["__metadata__"]["format"] == FORMAT)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return False
+
+
 def export(
     network: nn.Module,
     game: str,
@@ -127,22 +143,28 @@ def export(
     name: str = "",
     generation: int = 0,
     half: bool = False,
+    force: bool = False,
 ) -> None:
     """Writes a module whose `forward(planes, globals)` returns the game's outputs by name.
 
-    With `half` the weights take two bytes each. The file appears whole or not at all.
+    With `half` the weights take two bytes each. The file appears whole or not at all. It replaces
+    another such network, but any other file only with `force`.
     """
     writer = _Writer(network, half)
-    for node in _Tracer().trace(network).nodes:
+    with evaluation_mode(network):
+        graph = _Tracer().trace(network)
+    for node in graph.nodes:
         writer.take(node)
     shape = layout(game)
+    require_outputs(shape.game, writer.outputs)
     inputs = {key: getattr(shape, key) for key in ("planes", "globals", "width", "height")}
     metadata = {
-        "format": "hornbeam-network",
+        "format": FORMAT,
         "version": str(FORMAT_VERSION),
         "game": game,
         "name": name,
         "generation": str(generation),
         "graph": json.dumps({"inputs": inputs, "layers": writer.layers, "outputs": writer.outputs}),
     }
-    _core.write_durably(path, _core.safetensors_bytes(metadata, writer.tensors))
+    content = _core.safetensors_bytes(metadata, writer.tensors)
+    write_output(path, content, kind="a Hornbeam network", is_of_kind=is_network, force=force)

@@ -1,0 +1,54 @@
+"""A network's named outputs, which docs/formats.md lists, and what they mean to a search."""
+
+from collections.abc import Collection, Mapping
+
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from .._core import Error
+
+Outputs = dict[str, Tensor]
+
+POINTS_UNIT = 20
+"""Go's scores are learnt in units of so many points."""
+
+_FURTHER_OUTPUTS = {"chess": ["moves_left"], "go": ["pass", "score", "ownership"]}
+_WIDTHS = {"value": 3, "moves_left": 1, "pass": 1, "score": 4}
+
+
+def require_outputs(game: str, names: Collection[str]) -> None:
+    for name in ["policy", "value", *_FURTHER_OUTPUTS.get(game, [])]:
+        if name not in names:
+            raise Error(f"the network lacks the output `{name}`, which {game} needs")
+
+
+def policy_logits(outputs: Mapping[str, Tensor]) -> Tensor:
+    logits = outputs["policy"].flatten(1)
+    return torch.cat([logits, outputs["pass"]], 1) if "pass" in outputs else logits
+
+
+def score_deviation(outputs: Outputs) -> Tensor:
+    return softplus(outputs["score"][:, 1])
+
+
+def logits_and_values(
+    game: str, outputs: Mapping[str, Tensor], numbers: Tensor
+) -> tuple[Tensor, Tensor]:
+    """As `hornbeam.from_function` wants them. `numbers` are the globals of the input."""
+    require_outputs(game, outputs)
+    for name in ["value", *_FURTHER_OUTPUTS.get(game, [])]:
+        shape = tuple(outputs[name].shape)
+        if name in _WIDTHS and shape != (wanted := (len(numbers), _WIDTHS[name])):
+            raise Error(f"the network's output `{name}` is {shape}, not {wanted}")
+    logits = outputs["value"].to(torch.float32, copy=True)
+    if game == "go":
+        # Only simple ko and territory scoring let a game end without a result.
+        barred = (numbers[:, 6] == 1) & (numbers[:, 9] == 0)
+        logits[:, 2].masked_fill_(barred, -torch.inf)
+        win, loss, draw = logits.softmax(1).unbind(1)
+        extra = POINTS_UNIT * outputs["score"][:, 0] * (1 - draw)
+    else:
+        win, draw, loss = logits.softmax(1).unbind(1)
+        extra = outputs["moves_left"][:, 0] if game == "chess" else torch.zeros_like(win)
+    return policy_logits(outputs), torch.stack([win - loss, draw, extra], 1)
