@@ -12,7 +12,9 @@ searcher:
   name: single
   metric: elo
   smaller_is_better: false
-max_restarts: 5
+# Determined never resets this count. A container restarts its own processes, so it is used up only
+# by lost machines and lasting faults.
+max_restarts: 20
 # The flags of hornbeam-train. Each trial gets a folder below `out`.
 hyperparameters:
   game: go

@@ -14,7 +14,7 @@ from hornbeam.cluster.node import LOOPBACK, ray_variables
 
 EXAMPLES = Path(__file__).parents[2] / "examples/cluster"
 # Only turns a hang into a failure.
-PATIENCE = 180
+PATIENCE = 400
 SMALL = {"blocks": 1, "channels": 16, "games": 120, "visits": 32, "steps": 10, "batch": 32}
 
 

@@ -1,5 +1,6 @@
 """The entry point on Determined's Core API, as far as that runs without a master."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -8,12 +9,34 @@ from pathlib import Path
 from unittest import mock
 
 import determined
-from common import EXAMPLES, SMALL, ClusterTest
+from common import EXAMPLES, SMALL, ClusterTest, free_port
 from determined.common import util
 
 import hornbeam as hb
 from hornbeam.cluster.determined_trial import flags, run_trial
 from hornbeam.train import command
+
+CONTAINER = """
+import json, sys
+from types import SimpleNamespace
+import determined
+from hornbeam.cluster import determined_trial
+
+rank, determined_trial.PORT, hyperparameters = map(json.loads, sys.argv[1:])
+info = SimpleNamespace(
+    task_type="TRIAL",
+    trial=SimpleNamespace(hparams=hyperparameters, trial_id=7),
+    allocation_id="7.1",
+    container_addrs=["127.0.0.1"] * 2,
+    container_rank=rank,
+    gpu_uuids=[],
+    latest_checkpoint=None,
+)
+core = determined.core.init(checkpoint_storage=hyperparameters["out"] + "/master")
+determined.core.init = lambda **_: core
+determined.get_cluster_info = lambda: info
+determined_trial.main()
+"""
 
 
 class Determined(ClusterTest):
@@ -54,6 +77,15 @@ class Determined(ClusterTest):
         self.assertEqual(
             hb.load("connect-four", self.folder / "a/trial-7/best.safetensors").generation, 2
         )
+
+    def test_two_containers_train_on_ray_and_both_end_well(self):
+        settings = {"game": "connect-four", "out": str(self.folder), "generations": 2, **SMALL}
+        words = [free_port(), json.dumps(settings | {"threads": 1})]
+        for container in [self.start(sys.executable, "-c", CONTAINER, n, *words) for n in (0, 1)]:
+            self.assert_exits(container)
+        best = self.folder / "trial-7/best.safetensors"
+        self.assertEqual(hb.load("connect-four", best).generation, 2)
+        self.assert_nothing_was_sent_out()
 
     def test_the_experiment_file_asks_for_slots_and_gives_valid_flags(self):
         with (EXAMPLES / "experiment.yaml").open() as file:

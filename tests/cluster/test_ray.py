@@ -111,6 +111,18 @@ class Cluster(ClusterTest):
         self.assertGreater(hb.Store("connect-four", self.folder / "run/games").refused, 0)
         self.assert_each_game_is_stored_once(2)
 
+    def test_a_node_restarts_ray_and_joins_a_new_head(self):
+        port = free_port()
+        self.address = f"127.0.0.1:{port}"
+        node = self.join()
+        for generations in (1, 2):
+            # The head has no core for a worker, so the games are the node's.
+            head = self.start_module("cluster.node", "--port", port, "--cores", 0)
+            self.assert_exits(self.train("--ray", self.address, "--generations", generations))
+            kill(head)
+        self.assertIsNone(node.poll())
+        self.assert_each_game_is_stored_once(2)
+
     def test_a_stale_network_plays_no_game(self):
         path = self.folder / "net"
         export(Network("connect-four", 0, 4), "connect-four", path)

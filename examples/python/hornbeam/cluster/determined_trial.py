@@ -2,6 +2,9 @@
 
 The first container is Ray's head and trains; the others only play. The trial's hyperparameters are
 the flags of hornbeam-train.
+
+Determined ends the whole allocation when one container fails, and allows a trial only so many
+restarts in its life. So each container restarts its own processes.
 """
 
 from __future__ import annotations
@@ -9,18 +12,39 @@ from __future__ import annotations
 import logging
 import os
 import shutil
+import signal
+import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .. import _core
 from .._core import Error
+from .._extras import require
 from ..train import command
 from ..train.curves import Observer
-from .node import PORT, require_reachable, running_node, serve_until_head_ends
+from ..train.lock import Busy
+from .node import (
+    LOOPBACK,
+    PATIENCE_SECONDS,
+    PORT,
+    require_ray,
+    require_reachable,
+    running_node,
+    serve,
+)
+from .restarts import Restarts
+from .watch import WANDB_ID
 
-_KEPT = ("checkpoint.pt", "config.json", "best.safetensors")
-_PATIENCE_SECONDS = 300
+_KEPT = (WANDB_ID, "best.safetensors", "config.json", "checkpoint.pt")
+"""The checkpoint is the last, so a folder that has it has been restored whole."""
+_RUN_MAIN = "from hornbeam.cluster import determined_trial as t; t.exit_on_error(t.main)"
+
+
+def _kept_files(folder: Path) -> list[Path]:
+    return [folder / name for name in _KEPT if name != WANDB_ID or (folder / name).exists()]
 
 
 class Trial(Observer):
@@ -49,8 +73,8 @@ class Trial(Observer):
         elif not self._preempted:
             return
         with self._core.checkpoint.store_path({"steps_completed": step}) as (path, _):
-            for name in _KEPT:
-                shutil.copyfile(self._folder / name, path / name)
+            for kept in _kept_files(self._folder):
+                shutil.copyfile(kept, path / kept.name)
 
     def restore(self, checkpoint: str | None) -> None:
         """The folder, where it has survived, is at least as new as the master's checkpoint."""
@@ -58,8 +82,8 @@ class Trial(Observer):
             return
         self._folder.mkdir(parents=True, exist_ok=True)
         with self._core.checkpoint.restore_path(checkpoint) as path:
-            for name in reversed(_KEPT):
-                shutil.copyfile(path / name, self._folder / name)
+            for kept in _kept_files(path):
+                _core.write_durably(self._folder / kept.name, kept.read_bytes())
 
 
 def flags(hyperparameters: Mapping[str, Any], trial: int) -> list[str]:
@@ -80,41 +104,104 @@ def run_trial(core: Any, words: list[str], latest_checkpoint: str | None) -> Non
     arguments = command.parse(words)
     trial = Trial(core, arguments.out, arguments.generations)
     trial.restore(latest_checkpoint)
-    if command.run(arguments, trial) < arguments.generations:
+    try:
+        is_done = command.run(arguments, trial) >= arguments.generations
+    except Busy:
+        if not trial.should_stop():
+            raise
+        is_done = False
+    if not is_done:
         # Without this, a clean exit would count as the end of the trial.
         core.preempt.acknowledge_preemption_signal()
 
 
-def main() -> None:
+def _cluster_info() -> Any:
+    require("determined")
     import determined
 
     logging.basicConfig(level=logging.INFO, format=determined.LOG_FORMAT)
     info = determined.get_cluster_info()
     if info is None or info.task_type != "TRIAL":
         raise Error("this runs as a trial of Determined AI. Elsewhere, use hornbeam-train.")
-    words = flags(info.trial.hparams, info.trial.trial_id)
-    # The containers share the bind mount, but no home.
-    os.environ.setdefault("RAY_AUTH_TOKEN_PATH", str(command.parse(words).out / "ray-token"))
-    head = f"{info.container_addrs[0]}:{PORT}"
-    own_address = info.container_addrs[info.container_rank]
-    if info.container_rank > 0:
-        require_reachable(head, _PATIENCE_SECONDS)
-        with running_node(head, own_address) as process:
-            return serve_until_head_ends(process, head)
+    return info
+
+
+def _train(info: Any, words: list[str], address: str) -> None:
+    import determined
+
     # The trainer keeps the head's last GPU, unless that is all there is.
     spare = len(info.gpu_uuids) - 1
     alone = spare < 1 and len(info.container_addrs) == 1
     with determined.core.init(distributed=determined.core.DummyDistributedContext()) as core:
         if alone:
             return run_trial(core, words, info.latest_checkpoint)
-        with running_node(ip=own_address, gpus=max(spare, 0)):
-            require_reachable(head, _PATIENCE_SECONDS)
+        require_ray(address)
+        with running_node(ip=address, port=PORT, gpus=max(spare, 0)):
+            head = f"{address}:{PORT}"
+            require_reachable(head, PATIENCE_SECONDS)
             device = [f"--device=cuda:{spare}"] if spare >= 0 else []
             run_trial(core, [*words, *device, f"--ray={head}"], info.latest_checkpoint)
 
 
-if __name__ == "__main__":
+def main() -> None:
+    """This container's part in the trial."""
+    info = _cluster_info()
+    words = flags(info.trial.hparams, info.trial.trial_id)
+    folder = command.parse(words).out
+    # The containers share the bind mount, but no home.
+    os.environ.setdefault("RAY_AUTH_TOKEN_PATH", str(folder / "ray-token"))
+    # A lone container is on Docker's bridge, where the host's address that it is given is not its
+    # own. Several containers are on their hosts' network.
+    addresses = info.container_addrs if len(info.container_addrs) > 1 else [LOOPBACK]
+    # By this note the others tell a head that has finished from one that is lost.
+    note, allocation = folder / "ended-allocation", str(info.allocation_id).encode()
+
+    def has_ended() -> bool:
+        with suppress(OSError):
+            return bool(note.read_bytes() == allocation)
+        return False
+
+    if info.container_rank > 0:
+        head, address = f"{addresses[0]}:{PORT}", addresses[info.container_rank]
+        require_ray(address)
+        return serve(lambda: running_node(head, address), head, has_ended=has_ended)
+    folder.mkdir(parents=True, exist_ok=True)
+    _train(info, words, addresses[0])
+    if len(addresses) > 1:
+        _core.write_durably(note, allocation)
+
+
+def _run_main_apart() -> int:
+    """Returns its status. A trainer that is killed must not leave Ray's head behind."""
+    process = subprocess.Popen([sys.executable, "-c", _RUN_MAIN], start_new_session=True)
     try:
-        main()
+        return process.wait()
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+
+
+def supervise() -> None:
+    """Runs the trainer in a process of its own, since Ray ends one that has lost its head."""
+    info = _cluster_info()
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if info.container_rank > 0:
+        return main()
+    # No restart would mend these.
+    command.parse(flags(info.trial.hparams, info.trial.trial_id))
+    require("torch", "tensorboard")
+    restarts = Restarts()
+    while status := _run_main_apart():
+        restarts.after_failure(f"the trainer ended with status {status}")
+
+
+def exit_on_error(function: Callable[[], None]) -> None:
+    try:
+        function()
     except (Error, OSError) as error:
         sys.exit(f"hornbeam: {error}")
+
+
+if __name__ == "__main__":
+    exit_on_error(supervise)

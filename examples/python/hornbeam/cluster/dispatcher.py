@@ -53,6 +53,11 @@ class Dispatcher:
         self.totals = SelfplayProgress()
         self.starting = True
         self._missing: dict[int, list[int]] = {}
+        self._unseen: dict[GamesTask, float] = {}
+        """Pieces that were played but that NFS does not show yet, and when to deal them again."""
+        self._refused = store.refused
+        self._suspect: dict[tuple[str, int], str] = {}
+        """Why the chunks of a worker and a generation are set aside, whenever NFS shows them."""
         self._references: dict[Path, Reference] = {}
         self._looked_at = self._asked_at = -float("inf")
 
@@ -74,6 +79,8 @@ class Dispatcher:
         if time.monotonic() - self._looked_at > 1:
             self._looked_at = time.monotonic()
             self.fleet.fill()
+            if self._unseen:
+                self._recount()
         seats = self.fleet.trusted()
         if self.fleet.seats and not seats:
             raise Error("no worker is left that can be used")
@@ -97,11 +104,27 @@ class Dispatcher:
     def _pieces(self) -> list[GamesTask]:
         return [seat.job for seat in self.fleet.trusted() if isinstance(seat.job, GamesTask)]
 
+    def _set_aside_suspects(self) -> None:
+        for name, origin in self.store.chunks().items():
+            if cause := self._suspect.get((origin.worker, origin.generation)):
+                self.store.set_aside(name, cause)
+
     def _recount(self) -> None:
         self.store.refresh()
+        if self._suspect:
+            self._set_aside_suspects()
         for generation, task in self.tasks.items():
             missing = self._missing[generation]
             missing[:] = [number for number in missing if not self.store.has(task.seed, number)]
+        if (refused := self.store.refused) != self._refused:
+            self._refused = refused
+            self._unseen.clear()  # The games may be in the chunk that was set aside.
+        self._unseen = {
+            piece: deadline
+            for piece, deadline in self._unseen.items()
+            if time.monotonic() < deadline
+            and not set(_numbers(piece)).isdisjoint(self._missing.get(piece.generation, ()))
+        }
 
     def _reference(self, path: Path, config: Config) -> Reference:
         if path not in self._references:
@@ -122,7 +145,7 @@ class Dispatcher:
     def _next_piece(self) -> GamesTask | None:
         if not any(self._missing.values()):
             return None
-        dealt = {number for piece in self._pieces() for number in _numbers(piece)}
+        dealt = {number for piece in [*self._pieces(), *self._unseen] for number in _numbers(piece)}
         for generation, task in sorted(self.tasks.items()):
             size = -(-task.count // (PIECES_FOR_EACH_WORKER * len(self.fleet.trusted())))
             free = (number for number in self._missing[generation] if number not in dealt)
@@ -147,6 +170,7 @@ class Dispatcher:
             job.result.set_result(result)
         elif job is not None:
             self._count(seat, result)
+            self._unseen[job] = time.monotonic() + self.fleet.patience
             self.fleet.deaths[seat.name] = 0
         seat.counted = None
 
@@ -155,10 +179,7 @@ class Dispatcher:
             raise Error(f"worker {seat.name}: {cause}")
         seat.barred = True
         _log.warning("worker %s gets no more work: %s", seat.name, cause)
-        self.store.refresh()
-        for name, origin in self.store.chunks().items():
-            if origin.worker == seat.name and origin.generation in self.tasks:
-                self.store.set_aside(name, f"its worker failed: {cause}")
+        self._suspect |= {(seat.name, g): f"its worker failed: {cause}" for g in self.tasks}
         self._missing = {g: list(_numbers(task)) for g, task in self.tasks.items()}
 
     def _ask_for_progress(self) -> None:

@@ -2,11 +2,13 @@
 
 It is `ray start` with usage reporting, cloud probes and the dashboard off. Without --ip it listens
 on loopback alone. The head makes Ray's token, ~/.ray/auth_token, which every other node needs too.
+If Ray fails on this node, or the head goes and comes back, Ray is started again.
 """
 
 from __future__ import annotations
 
 import argparse
+import logging
 import os
 import secrets
 import signal
@@ -16,15 +18,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from .. import _core
 from .._core import Error
+from .._extras import require
+from .restarts import Restarts
 
 PORT = 6379
 LOOPBACK = "127.0.0.1"
+PATIENCE_SECONDS = 300
+"""For a head that has not started yet, is restarting, or is cut off."""
+
+_log = logging.getLogger("hornbeam")
 
 # Ray has no setting for a second node on loopback: it refuses one, or moves it to the network.
 _START_ON_LOOPBACK = """
@@ -53,10 +61,18 @@ def is_reachable(address: str, patience: float = 0) -> bool:
         time.sleep(0.5)
 
 
-def require_reachable(address: str, patience: float) -> None:
-    """Ray itself would go on trying for minutes."""
-    if not is_reachable(address, patience):
-        raise Error(f"no Ray cluster answers at {address}. Start one with hornbeam-node.")
+def require_reachable(
+    address: str, patience: float, give_up: Callable[[], bool] = lambda: False
+) -> None:
+    """Ray itself would go on trying for minutes, in silence. Returns early once `give_up`."""
+    deadline = time.monotonic() + patience
+    if is_reachable(address):
+        return
+    _log.warning("waiting up to %d s for Ray's head at %s", patience, address)
+    while not give_up() and not is_reachable(address):
+        if time.monotonic() >= deadline:
+            raise Error(f"no Ray cluster answers at {address}. Start one with hornbeam-node.")
+        time.sleep(0.5)
 
 
 def ray_variables(host: str) -> dict[str, str]:
@@ -68,14 +84,24 @@ def ray_variables(host: str) -> dict[str, str]:
     return variables
 
 
+def require_ray(host: str) -> None:
+    os.environ.update(ray_variables(host))
+    require("ray")
+
+
 def _make_token() -> None:
     if os.environ.get("RAY_AUTH_TOKEN") or os.environ.get("RAY_AUTH_MODE") == "disabled":
         return
     path = Path(os.environ.get("RAY_AUTH_TOKEN_PATH") or Path.home() / ".ray" / "auth_token")
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(mode=0o600)
-        path.write_text(secrets.token_hex(32))
+    if path.exists() and path.stat().st_size > 0:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # In a private folder first, so that the token is never seen half written, nor by other users.
+    with tempfile.TemporaryDirectory(dir=path.parent) as private:
+        token = Path(private) / path.name
+        _core.write_durably(token, secrets.token_hex(32).encode())
+        token.chmod(0o600)
+        token.replace(path)
 
 
 def _private_home(folder: Path) -> dict[str, str]:
@@ -121,13 +147,35 @@ def running_node(
             process.wait()
 
 
-def serve_until_head_ends(process: subprocess.Popen[bytes], head: str) -> None:
+def _watch(process: subprocess.Popen[bytes], head: str | None) -> bool:
+    """Returns when Ray ends on this node or the head is lost, and whether it was the head."""
     while process.poll() is None:
         time.sleep(2)
-        if not is_reachable(head, patience=10):
+        if head and not is_reachable(head, patience=10):
+            return True
+    return head is not None and not is_reachable(head)
+
+
+def serve(
+    start: Callable[[], AbstractContextManager[subprocess.Popen[bytes]]],
+    head: str | None,
+    patience: float = PATIENCE_SECONDS,
+    has_ended: Callable[[], bool] = lambda: False,
+) -> None:
+    """Keeps a node running; without `head`, the head itself.
+
+    It returns only once the head is gone and `has_ended` says that this was meant.
+    """
+    restarts = Restarts()
+    while True:
+        if head:
+            require_reachable(head, patience, give_up=has_ended)
+        if has_ended():
             return
-    if is_reachable(head):
-        raise Error(f"Ray ended on this node with status {process.returncode}")
+        with start() as process:
+            head_is_lost = _watch(process, head)
+        if not head_is_lost:
+            restarts.after_failure(f"Ray ended on this node with status {process.returncode}")
 
 
 def main(words: Sequence[str] | None = None) -> None:
@@ -137,17 +185,17 @@ def main(words: Sequence[str] | None = None) -> None:
     parser.add_argument("--port", type=int, default=PORT, help="of the head")
     parser.add_argument("--cores", type=int, metavar="N", help="for workers; by default all")
     parser.add_argument("--gpus", type=int, metavar="N", help="for workers; by default all")
-    parser.add_argument("--wait", type=float, default=60, metavar="SECONDS", help="for the head")
+    parser.add_argument(
+        "--wait", type=float, default=PATIENCE_SECONDS, metavar="SECONDS", help="for the head"
+    )
     arguments = vars(parser.parse_args(words))
     patience = arguments.pop("wait")
+    logging.basicConfig(format="hornbeam-node: %(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        if arguments["join"]:
-            require_reachable(arguments["join"], patience)
-        with suppress(KeyboardInterrupt), running_node(**arguments) as process:
-            if not arguments["join"]:
-                sys.exit(process.wait())
-            serve_until_head_ends(process, arguments["join"])
+        with suppress(KeyboardInterrupt):
+            require_ray(arguments["ip"])
+            serve(lambda: running_node(**arguments), arguments["join"], patience)
     except (Error, OSError) as error:
         sys.exit(f"hornbeam-node: {error}")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 import signal
 import threading
 import time
@@ -20,22 +19,28 @@ from ..matches import MatchResult
 from ..self_play import SelfplayProgress
 from ..store import Store
 from ..train.players import GamesTask, MatchTask, Players, Progress, add_counts
-from .node import ray_variables, require_reachable, split_address
+from .node import require_ray, require_reachable, split_address
+from .worker import GREETING_SECONDS, PATIENCE_SECONDS
 
 if TYPE_CHECKING:
     from .dispatcher import Dispatcher
 
 _log = logging.getLogger("hornbeam")
 _POLL_SECONDS = 0.25
+_HEAD_SECONDS = 60
 
 
 class RayPlayers(Players):
-    """A thread keeps the workers busy, also while the caller trains. `each` describes a worker."""
+    """A thread keeps the workers busy, also while the caller trains.
 
-    def __init__(self, address: str, each: Players, patience: float = 10) -> None:
+    `each` describes a worker. `patience` is for a file that another machine has written.
+    """
+
+    def __init__(self, address: str, each: Players, patience: float = PATIENCE_SECONDS) -> None:
         super().__init__()
-        require_reachable(address, patience)
         self._address = split_address(address)
+        require_ray(self._address[0])
+        require_reachable(address, min(patience, _HEAD_SECONDS))
         self._each = each
         self._patience = patience
         self._lock = threading.Condition()  # Guards the dispatcher, and tells of its steps.
@@ -46,7 +51,6 @@ class RayPlayers(Players):
 
     @contextmanager
     def session(self, networks: Path, store: Store, played: Progress) -> Iterator[None]:
-        os.environ.update(ray_variables(self._address[0]))
         import ray
 
         from .dispatcher import Dispatcher
@@ -94,7 +98,7 @@ class RayPlayers(Players):
             if not fleet.seats:
                 lacking = "a GPU" if self._each.backend == "cuda" else f"{self._each.threads} cores"
                 _log.warning("no node has %s for a worker; waiting for one to join", lacking)
-        deadline = time.monotonic() + 12 * self._patience  # Another job may hold some devices.
+        deadline = time.monotonic() + GREETING_SECONDS + 60  # Another job may hold some devices.
         self._wait(lambda: len(fleet.ready()) == len(fleet.seats) or time.monotonic() > deadline)
         with self._lock:
             self._dispatcher.starting = False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,12 @@ from ..store import Store
 from ..train.config import Config
 from ..train.players import GamesTask, MatchTask, Players
 
+PATIENCE_SECONDS = 300
+"""For a file from another machine. NFS caches a listing, and a name's absence, for a minute."""
+GREETING_SECONDS = 120
+"""Less, since a folder that is not shared at all holds up the start for so long."""
+
+_log = logging.getLogger("hornbeam")
 _TOLERANCE = 0.05
 """Far above what half precision changes."""
 
@@ -38,18 +45,22 @@ def _probe(evaluator: Evaluator, config: Config) -> list[float]:
     return [x for e in evaluator.evaluate(positions) for x in (e.value[0], *e.priors.values())]
 
 
-def _soon(holds: Callable[[], bool], patience: float) -> bool:
-    """NFS may show a file some seconds late."""
-    deadline = time.monotonic() + patience
-    while True:
+def _soon(path: Path, is_right: Callable[[Path], bool], patience: float) -> bool:
+    def holds() -> bool:
         try:
-            if holds():
-                return True
+            return is_right(path)
         except OSError:
-            pass
-        if time.monotonic() >= deadline:
             return False
-        time.sleep(0.2)
+
+    if holds():
+        return True
+    _log.warning("waiting up to %d s for the shared folder to show %s", patience, path)
+    deadline = time.monotonic() + patience
+    while time.monotonic() < deadline:
+        time.sleep(0.5)
+        if holds():
+            return True
+    return False
 
 
 @dataclass(frozen=True)
@@ -89,7 +100,7 @@ class Worker:
 
     def greet(self, tokens: Sequence[Path]) -> None:
         for token in tokens:
-            if not _soon(token.exists, self._patience):
+            if not _soon(token, Path.exists, min(self._patience, GREETING_SECONDS)):
                 raise Untrusted(f"it does not share the folder {token.parent}")
 
     def play(self, task: GamesTask, folder: Path, network: Reference) -> SelfplayProgress:
@@ -117,7 +128,7 @@ class Worker:
         self._now = now
 
     def _check(self, network: Reference, config: Config) -> None:
-        if not _soon(lambda: _digest(network.path) == network.digest, self._patience):
+        if not _soon(network.path, lambda path: _digest(path) == network.digest, self._patience):
             raise Untrusted(f"it has a stale network: its {network.path} is not the driver's")
         with _blaming_the_device():
             outputs = _probe(self._players.load(config.game, network.path), config)
