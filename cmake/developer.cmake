@@ -35,11 +35,7 @@ if(HORNBEAM_SANITIZE)
   add_link_options(-fsanitize=${HORNBEAM_SANITIZE})
 endif()
 
-if(hornbeam_nn_MISSING)
-  message(FATAL_ERROR "The engines and tests need: ${hornbeam_nn_MISSING}. Run `./run build`, or "
-                      "pass -DHORNBEAM_BUILD_EXAMPLES=OFF -DHORNBEAM_BUILD_TESTS=OFF.")
-endif()
-find_package(nlohmann_json 3 REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/require-libraries.cmake)
 
 # Adds every folder below the current one that has a CMakeLists.txt.
 macro(hornbeam_add_subdirectories)
