@@ -56,6 +56,16 @@ class Watching(ClusterTest):
         self.assertIn(b"loss/policy", record.read_bytes())
         self.assert_nothing_was_sent_out()
 
+    def test_a_stopped_run_resumes_under_its_id(self):
+        trainer = self.train("--wandb=offline", "--generations=9999")
+        self.wait_for((self.folder / "run/checkpoint.pt").exists, trainer)
+        trainer.terminate()
+        self.assert_exits(trainer, 143)
+        self.assert_exits(self.train("--wandb=offline", "--generations=0"))
+        kept = (self.folder / "run/wandb-id").read_text().strip()
+        names = [path.stem for path in self.folder.glob("run/wandb/offline-run-*/*.wandb")]
+        self.assertEqual(names, [f"run-{kept}"] * 2)
+
 
 if __name__ == "__main__":
     unittest.main()

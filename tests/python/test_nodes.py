@@ -13,7 +13,9 @@ from common import ROOT, FolderTest
 
 import hornbeam as hb
 from hornbeam.cluster import determined_trial, node, restarts
+from hornbeam.cluster.players import RayPlayers
 from hornbeam.train.lock import Busy
+from hornbeam.train.players import Players
 
 HOSTS = ["192.0.2.1", "192.0.2.2"]
 
@@ -66,6 +68,13 @@ class Nodes(NodeTest):
         with self.assertRaisesRegex(SystemExit, f"no Ray cluster answers at {HOSTS[0]}"):
             node.main(["--join", HOSTS[0]])
         self.assertGreaterEqual(self.clock.now, 400)
+
+    def test_the_trainer_waits_for_the_head_unless_it_is_stopped(self):
+        self.up = [(100, math.inf)]
+        with self.assertRaisesRegex(hb.Error, "stopped while waiting"):
+            RayPlayers(HOSTS[0], Players(), should_stop=lambda: self.clock.now > 5)
+        RayPlayers(HOSTS[0], Players())
+        self.assertEqual(self.clock.now, 100)
 
     def test_ray_is_restarted_however_often_it_fails_in_a_long_run(self):
         for words in ([], ["--join", HOSTS[0]]):

@@ -31,9 +31,9 @@ from .node import (
     PATIENCE_SECONDS,
     PORT,
     require_ray,
-    require_reachable,
     running_node,
     serve,
+    wait_for_head,
 )
 from .restarts import Restarts
 from .watch import WANDB_ID
@@ -138,7 +138,7 @@ def _train(info: Any, words: list[str], address: str) -> None:
         require_ray(address)
         with running_node(ip=address, port=PORT, gpus=max(spare, 0)):
             head = f"{address}:{PORT}"
-            require_reachable(head, PATIENCE_SECONDS)
+            wait_for_head(head, PATIENCE_SECONDS)
             device = [f"--device=cuda:{spare}"] if spare >= 0 else []
             run_trial(core, [*words, *device, f"--ray={head}"], info.latest_checkpoint)
 

@@ -61,24 +61,29 @@ def is_reachable(address: str, patience: float = 0) -> bool:
         time.sleep(0.5)
 
 
-def require_reachable(
+def wait_for_head(
     address: str, patience: float, give_up: Callable[[], bool] = lambda: False
-) -> None:
-    """Ray itself would go on trying for minutes, in silence. Returns early once `give_up`."""
+) -> bool:
+    """False once `give_up`. Ray itself would go on trying for minutes, in silence."""
     deadline = time.monotonic() + patience
     if is_reachable(address):
-        return
+        return True
     _log.warning("waiting up to %d s for Ray's head at %s", patience, address)
-    while not give_up() and not is_reachable(address):
+    while not is_reachable(address):
+        if give_up():
+            return False
         if time.monotonic() >= deadline:
             raise Error(f"no Ray cluster answers at {address}. Start one with hornbeam-node.")
         time.sleep(0.5)
+    return True
 
 
 def ray_variables(host: str) -> dict[str, str]:
     """They must be set before Ray is imported."""
     # Without the second, Ray still reports that its reporting is off.
     variables = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": "nowhere"}
+    # Games that are cut short are dealt again, so draining a node would only delay its restart.
+    variables["RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S"] = "0"
     if host in (LOOPBACK, "localhost"):
         variables["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # On any system: keep to loopback.
     return variables
@@ -168,9 +173,7 @@ def serve(
     """
     restarts = Restarts()
     while True:
-        if head:
-            require_reachable(head, patience, give_up=has_ended)
-        if has_ended():
+        if head and not wait_for_head(head, patience, give_up=has_ended):
             return
         with start() as process:
             head_is_lost = _watch(process, head)

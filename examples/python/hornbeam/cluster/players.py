@@ -19,7 +19,7 @@ from ..matches import MatchResult
 from ..self_play import SelfplayProgress
 from ..store import Store
 from ..train.players import GamesTask, MatchTask, Players, Progress, add_counts
-from .node import require_ray, require_reachable, split_address
+from .node import require_ray, split_address, wait_for_head
 from .worker import GREETING_SECONDS, PATIENCE_SECONDS
 
 if TYPE_CHECKING:
@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("hornbeam")
 _POLL_SECONDS = 0.25
-_HEAD_SECONDS = 60
+_HEAD_SECONDS = 120
+"""Longer than a head takes over all its restarts."""
 
 
 class RayPlayers(Players):
@@ -36,11 +37,19 @@ class RayPlayers(Players):
     `each` describes a worker. `patience` is for a file that another machine has written.
     """
 
-    def __init__(self, address: str, each: Players, patience: float = PATIENCE_SECONDS) -> None:
+    def __init__(
+        self,
+        address: str,
+        each: Players,
+        patience: float = PATIENCE_SECONDS,
+        should_stop: Callable[[], bool] = lambda: False,
+    ) -> None:
         super().__init__()
         self._address = split_address(address)
         require_ray(self._address[0])
-        require_reachable(address, min(patience, _HEAD_SECONDS))
+        if not wait_for_head(address, min(patience, _HEAD_SECONDS), give_up=should_stop):
+            raise Error(f"stopped while waiting for Ray's head at {address}")
+        self._should_stop = should_stop
         self._each = each
         self._patience = patience
         self._lock = threading.Condition()  # Guards the dispatcher, and tells of its steps.
@@ -99,7 +108,13 @@ class RayPlayers(Players):
                 lacking = "a GPU" if self._each.backend == "cuda" else f"{self._each.threads} cores"
                 _log.warning("no node has %s for a worker; waiting for one to join", lacking)
         deadline = time.monotonic() + GREETING_SECONDS + 60  # Another job may hold some devices.
-        self._wait(lambda: len(fleet.ready()) == len(fleet.seats) or time.monotonic() > deadline)
+        self._wait(
+            lambda: (
+                len(fleet.ready()) == len(fleet.seats)
+                or time.monotonic() > deadline
+                or self._should_stop()
+            )
+        )
         with self._lock:
             self._dispatcher.starting = False
             _log.info("%d workers are ready; more may join at any time", len(fleet.ready()))

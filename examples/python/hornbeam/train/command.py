@@ -92,13 +92,15 @@ def _config(arguments: argparse.Namespace) -> Config:
     return Config.of(arguments.game, **given)
 
 
-def _players(arguments: argparse.Namespace) -> Players:
+def _players(arguments: argparse.Namespace, observer: Observer) -> Players:
     if not arguments.ray:
         return Players(arguments.threads, arguments.backend, arguments.devices)
     from ..cluster.players import RayPlayers
 
     threads = arguments.worker_threads or (2 if arguments.backend == "cuda" else 1)
-    return RayPlayers(arguments.ray, Players(threads, arguments.backend))
+    return RayPlayers(
+        arguments.ray, Players(threads, arguments.backend), should_stop=observer.should_stop
+    )
 
 
 def _watchers(
@@ -134,7 +136,7 @@ def run(arguments: argparse.Namespace, observer: Observer) -> int:
         device=arguments.device,
         observers=[observer],
         checkpoint_seconds=arguments.checkpoint_seconds,
-        _players=_players(arguments),
+        _players=_players(arguments, observer),
         _watchers=_watchers(arguments, config),
     )
 
