@@ -93,6 +93,14 @@ class Export(FolderTest):
             path.write_bytes(b"")
             write()
 
+    def test_a_link_is_written_through_and_the_mode_is_kept(self):
+        target, link = self.folder / "target", self.folder / "link"
+        target.touch(0o600)
+        link.symlink_to(target)
+        export(OwnNetwork(), "connect-four", link, generation=3)
+        self.assertEqual((link.is_symlink(), target.stat().st_mode & 0o777), (True, 0o600))
+        self.assertEqual(hb.load("connect-four", target).generation, 3)
+
     def test_what_cannot_be_exported_is_named(self):
         network = OwnNetwork()
         network.stem[2] = nn.GELU()
