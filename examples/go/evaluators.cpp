@@ -126,7 +126,7 @@ katago::Features Evaluators::features(const go::Position& position) const {
 }
 
 std::string Evaluators::description() const {
-  if (!network_) return "uniform";
+  if (!network_) return settings_.encode ? "uniform, encoded" : "uniform";
   return (settings_.net.empty() ? "built-in " : "") + network_->description();
 }
 

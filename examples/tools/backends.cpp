@@ -53,6 +53,7 @@ nn::Precision Settings::arithmetic() const {
 }
 
 void require_backend(const Settings& settings) {
+  if (settings.encode && settings.net != "uniform") throw Error("--encode needs --net uniform");
   if (!settings.devices.empty() && settings.backend != "cuda" && settings.provider == "cpu") {
     throw Error("--devices needs --backend cuda, or a --provider for GPUs");
   }

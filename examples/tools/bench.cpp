@@ -70,7 +70,6 @@ std::vector<std::string> bench_table(const BenchResult& result) {
 
 int bench(Workbench& workbench, Settings settings, const BenchOptions& options) {
   settings.encode = options.encode;
-  if (options.encode && settings.net != "uniform") throw Error("--encode needs --net uniform");
   BenchResult result{.threads = settings.thread_count()};
   result.positions = options.input.empty() ? workbench.use_bench_positions()
                                            : workbench.read_positions(options.input);

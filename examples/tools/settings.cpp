@@ -16,6 +16,8 @@ int Settings::thread_count() const {
 std::vector<Flag> common_flags(Settings& settings) {
   std::vector<Flag> flags{
       text_flag("net", "FILE|uniform", "The network", settings.net),
+      switch_flag("encode", "With --net uniform: also encode each position for a network",
+                  settings.encode),
       choice_flag("backend", "Where the network runs (default: cpu)", settings.backend,
                   backend_names()),
       choice_flag("precision", "Of the network's arithmetic (default: the back end's)",

@@ -32,7 +32,7 @@ struct Settings {
   std::uint64_t seed = 0;
   std::size_t memory_mb = 2048;
   std::size_t cache_mb = 256;
-  bool encode = false;  ///< `bench --encode`: the uniform evaluator also builds a network's input.
+  bool encode = false;  ///< The uniform evaluator also builds a network's input.
 
   std::vector<int> devices{};  ///< The GPUs; empty for device 0.
 
