@@ -28,9 +28,9 @@ std::string exported_go(const katago_writer::Design& design = {}) {
   return detail::read_file(folder / "net.onnx");
 }
 
-std::string chess_refusal(const std::string& bytes) {
+std::string chess_refusal(const std::string& bytes, const lc0::LoadOptions& options = {}) {
   const Scratch folder;
-  return refusal([&] { lc0::load(folder.write("net.onnx", bytes)); });
+  return refusal([&] { lc0::load(folder.write("net.onnx", bytes), options); });
 }
 
 std::string go_refusal(const std::string& bytes) {
@@ -86,13 +86,40 @@ TEST_CASE("a model for another game, or of a later version, is refused") {
 
 TEST_CASE("a plain chess model must have Lc0's tensors") {
   Linear model = chess_model();
-  CHECK(chess_refusal(model.bytes()) == "accepted");
+  CHECK(chess_refusal(model.bytes(), {.input_format = 1}) == "accepted");
   model.outputs[0].dims = {batch_dim, 4672};
   CHECK_THAT(chess_refusal(model.bytes()),
              mentions("'/output/policy' has the shape [batch, 4672], but [batch, 1858] is needed"));
   model.input.name = "x";
   CHECK_THAT(chess_refusal(model.bytes()),
              mentions("no input '/input/planes' [batch, 112, 8, 8]; it has 'x'"));
+}
+
+TEST_CASE("a chess model that states no input format is asked for one") {
+  const std::string plain = chess_model().bytes();
+  for (const std::string& model : {plain, with_metadata(plain, "chess", {})}) {
+    CHECK_THAT(chess_refusal(model),
+               mentions("net.onnx: ") && mentions("does not state") && mentions("--input-format"));
+  }
+  CHECK_THAT(chess_refusal(plain, {.input_format = 7}), mentions("format 7"));
+  const Scratch folder;
+  const auto file = folder.write("plain.onnx", plain);
+  const auto hash = [&](int format) {
+    return lc0::detail::parts_of(lc0::load(file, {.input_format = format})).info.hash;
+  };
+  CHECK(hash(1) == onnx::hash_bytes(plain));
+  CHECK(hash(2) != hash(1));
+  CHECK(hash(2) != hash(5));
+  lc0::export_onnx(lc0::load(file, {.input_format = 5}), folder / "stated.onnx");
+  CHECK_THAT(lc0::load(folder / "stated.onnx").description(), mentions("input format 5"));
+}
+
+TEST_CASE("an input format that contradicts the file's is refused") {
+  const bench::Lc0Shape shape{.input_format = 4};
+  for (const std::string& file : {exported_chess(shape), bench::random_lc0(shape).serialised()}) {
+    CHECK(chess_refusal(file, {.input_format = 4}) == "accepted");
+    CHECK_THAT(chess_refusal(file, {.input_format = 1}), mentions("format 4, but 1 was asked"));
+  }
 }
 
 TEST_CASE("a damaged ONNX file is refused or read, and never worse") {

@@ -192,7 +192,7 @@ TEST_CASE("a model embedded in an Lc0 file runs in each of its three types") {
   const auto run = [&](const std::string& bytes) {
     return chess_outputs(folder.write("net", bytes), nn::onnx_backend());
   };
-  const auto expected = run(chess_model().bytes());
+  const auto expected = run(with_metadata(chess_model().bytes(), "chess", {{"input_format", "1"}}));
   CHECK(std::abs(expected[0] - expected[1]) > 1e-3);
   for (const auto& [type, tolerance] :
        {std::pair{Element::float32, 1e-7}, {Element::float16, 1e-3}, {Element::bfloat16, 1e-2}}) {

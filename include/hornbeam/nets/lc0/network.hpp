@@ -21,10 +21,13 @@
 
 namespace hornbeam::lc0 {
 
-/// Recent networks have several heads to choose from. The names are Lc0's.
 struct LoadOptions {
+  // Recent networks have several heads to choose from. The names are Lc0's.
   std::string policy_head = "vanilla";  ///< Or optimistic, soft or opponent.
   std::string value_head = "winner";    ///< Or q or st.
+  /// Lc0's number, for an ONNX model that does not state its own. 0 leaves it to the file, and a
+  /// file that states another is refused.
+  int input_format = 0;
 };
 
 class Network;
@@ -44,7 +47,7 @@ struct NetworkInfo {
   std::string file{};
   std::string description{};
   Format format{};
-  std::uint64_t hash = 0;  ///< Of the file's content and the choice of heads.
+  std::uint64_t hash = 0;  ///< Of the file's content and the load options.
   std::uint64_t generation = 0;
 };
 
@@ -81,6 +84,12 @@ inline std::string describe_ends(const Format& format) {
   return ", input format " + std::to_string(format.input.number) +
          (format.body == Body::onnx ? "" : policies[static_cast<int>(format.policy) - 1]) +
          (format.wdl ? ", WDL" : ", scalar value") + (format.moves_left ? ", moves left" : "");
+}
+
+inline void check_input_format(const Format& format, const LoadOptions& options) {
+  if (options.input_format == 0 || options.input_format == format.input.number) return;
+  throw Error("has the input format " + std::to_string(format.input.number) + ", but " +
+              std::to_string(options.input_format) + " was asked for. Leave that option at 0.");
 }
 
 inline Model build_graph(Message& weights, const LoadOptions& options, NetworkInfo& info) {
@@ -137,6 +146,7 @@ inline Model extract_onnx(const Message& onnx, const LoadOptions& options, Netwo
 inline NetworkParts interpret(NetFile file, const std::string& name, const LoadOptions& options) {
   try {
     NetworkInfo info{.file = name, .format = read_format(file), .hash = file.hash};
+    check_input_format(info.format, options);
     const bool onnx = info.format.body == Body::onnx;
     if (!onnx && !file.has_weights) throw Error("holds no weights; it may be truncated");
     Model model =
@@ -154,11 +164,16 @@ inline NetworkParts interpret(NetFile file, const std::string& name, const LoadO
 inline NetworkParts read_onnx(ByteReader& reader, const std::filesystem::path& path,
                               const LoadOptions& options) {
   std::string bytes = nn::detail::onnx::read_model(reader, path);
-  const std::uint64_t hash = nn::detail::onnx::hash_bytes(bytes);
+  std::uint64_t hash = nn::detail::onnx::hash_bytes(bytes);
   try {
     (void)policy_heads().choose({}, options.policy_head);
     (void)value_heads().choose({}, options.value_head);
-    auto [format, model] = interpret_onnx(std::move(bytes));
+    auto [format, stated, model] = interpret_onnx(std::move(bytes), options.input_format);
+    check_input_format(format, options);
+    // One file in two formats is two evaluators. Saved trees know format 1 by the file's own hash.
+    if (!stated && format.input.number != 1) {
+      hash = hornbeam::detail::combine(hash, format.input.number);
+    }
     return {{reader.name(), "ONNX model" + describe_ends(format), format, hash}, std::move(model)};
   } catch (const Error& error) {
     reader.fail(error.what());
@@ -172,17 +187,15 @@ inline NetworkParts parse_native(std::string_view bytes, const std::string& name
       {"chess",
        input_spec,
        {{"policy", {policy_size}, true}, {"value", {3}}, {"moves_left", {1}}}});
+  const Format format{.wdl = true, .moves_left = true};
   try {
     (void)policy_heads().choose({}, options.policy_head);
     (void)value_heads().choose({}, options.value_head);
+    check_input_format(format, options);
   } catch (const Error& error) {
     throw Error(name + ": " + error.what());
   }
-  return {{name,
-           contents.description(),
-           {.wdl = true, .moves_left = true},
-           contents.hash,
-           contents.generation},
+  return {{name, contents.description(), format, contents.hash, contents.generation},
           std::move(contents.graph)};
 }
 

@@ -24,11 +24,13 @@ inline std::string usual_tensor(const std::string& role) {
 
 struct PlainOnnx {
   Format format{.body = Body::onnx};
+  bool states_input_format = false;
   nn::detail::OnnxModel model{.signature = {.input = input_spec}};
 };
 
-/// A model does not show its input format. Without our metadata it is taken to be 1.
-inline PlainOnnx interpret_onnx(std::string bytes) {
+/// All input formats have the same shape, and a model plays badly in the wrong one without any
+/// other sign. So either its metadata or the caller must state it; `given_format` is otherwise 0.
+inline PlainOnnx interpret_onnx(std::string bytes, int given_format) {
   namespace onnx = nn::detail::onnx;
   const onnx::Entries metadata = onnx::read_metadata(bytes, onnx_game);
   const onnx::Ports declared = onnx::read_ports(bytes);
@@ -41,7 +43,6 @@ inline PlainOnnx interpret_onnx(std::string bytes) {
     return onnx::find_port(declared.outputs, tensor(role)) != nullptr;
   };
   PlainOnnx plain;
-  plain.format.input = input_format(onnx::number_entry(metadata, "input_format", 255, 1));
   plain.format.wdl = has("wdl") || !has("value");
   plain.format.moves_left = has("moves_left");
   plain.model.planes_name = tensor("planes");
@@ -53,6 +54,15 @@ inline PlainOnnx interpret_onnx(std::string bytes) {
   add(plain.format.wdl ? "wdl" : "value", plain.format.wdl ? 3 : 1);
   if (plain.format.moves_left) add("moves_left", 1);
   (void)onnx::fit(onnx::ports_of(plain.model), declared);
+  plain.states_input_format = metadata.contains("input_format");
+  if (!plain.states_input_format && given_format == 0) {
+    throw Error(
+        "is an ONNX model that does not state its input format. Give Lc0's number for it (1 for "
+        "the classical planes) with --input-format, UCI's InputFormat or "
+        "LoadOptions::input_format, or in the model's metadata as hornbeam.input_format.");
+  }
+  plain.format.input =
+      input_format(onnx::number_entry(metadata, "input_format", 255, given_format));
   plain.model.bytes = std::move(bytes);
   return plain;
 }
