@@ -143,7 +143,7 @@ class ChessRawNetwork final : public tools::RawNetwork {
 }  // namespace
 
 lc0::Network read_network(const tools::Settings& settings, const NetworkOptions& options) {
-  const lc0::LoadOptions heads{options.policy_head, options.value_head};
+  const lc0::LoadOptions heads{options.policy_head, options.value_head, options.input_format};
   if (!settings.net.empty()) return lc0::load(tools::to_path(settings.net), heads);
   return lc0::Network(lc0::detail::parse_native(built_in_network(), "the built-in network", heads));
 }

@@ -100,6 +100,8 @@ std::vector<Option> evaluator_rows(Options& options) {
             {"vanilla", "optimistic", "soft", "opponent"}),
       combo({"ValueHead", "value-head", "Where a network has several"}, network.value_head,
             {"winner", "q", "st"}),
+      spin({"InputFormat", "input-format", "Lc0's number, for an ONNX model that states none"},
+           network.input_format, 0, 133),
       combo({"HistoryFill", "history-fill", "Whether to make up moves before the first"},
             network.history_fill, {"no", "fen_only", "always"}),
       real({"PolicyTemperature", "policy-temperature", "Flattens a search's priors"},

@@ -21,6 +21,7 @@ using ChessSearch = Search<Position>;
 struct NetworkOptions {
   std::string policy_head = "vanilla";
   std::string value_head = "winner";
+  int input_format = 0;
   std::string history_fill = "fen_only";
   float policy_temperature = lc0::options_for_play().policy_temperature;
   bool loose_cache = false;
