@@ -19,7 +19,7 @@ using tools::Json;
 inline Json field(const Json& record, const char* name, bool (Json::*fits)() const,
                   const char* type) {
   Json value = record.value(name, Json());
-  if (value.is_null() || (value.*fits)()) return value;
+  if (!record.contains(name) || (value.*fits)()) return value;
   throw Error(std::string("`") + name + "` must be " + type + ", not " +
               tools::quote(tools::json_text(value)));
 }
