@@ -132,6 +132,23 @@ TEST_CASE("two networks of one shape that share a cache folder get engines of th
   CHECK(recording.tensorrt[0].at("trt_profile_max_shapes") == "planes:256x3x5x5");
 }
 
+TEST_CASE("a run of many networks leaves a bounded cache") {
+  const Scratch folder;
+  const nn::Backend backend = recorded_backend(
+      {.provider = nn::OnnxProvider::tensorrt, .cache_folder = folder / "cache", .cache_bytes = 9});
+  const auto load = [&](std::uint64_t seed) {
+    (void)backend.compile(small_graph(seed));
+    return std::filesystem::path(recording.tensorrt.back().at("trt_engine_cache_path"));
+  };
+  const auto large = load(0);
+  std::ofstream(large / "TensorrtExecutionProvider_TRTKernel_0.engine") << "ten bytes.";
+  CHECK_FALSE(std::filesystem::is_empty(load(0)));
+  CHECK(std::filesystem::exists(load(1)));
+  CHECK_FALSE(std::filesystem::exists(large));
+  for (std::size_t seed = 2; seed < onnx::most_engine_folders + 5; ++seed) load(seed);
+  CHECK(onnx::engine_folders(folder / "cache").size() == onnx::most_engine_folders);
+}
+
 TEST_CASE("a cache folder that cannot be made is named") {
   const Scratch folder;
   const nn::Backend backend = recorded_backend(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -29,6 +30,8 @@ struct OnnxOptions {
   std::filesystem::path cache_folder{};
   /// Called once for a network, from any thread, when it first overflows in half precision.
   std::function<void(const std::string&)> on_warning{};
+  /// When the cached engines take more than this, the least recently used are removed.
+  std::uint64_t cache_bytes = std::uint64_t{8} << 30;
 };
 
 }  // namespace hornbeam::nn

@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -13,6 +12,7 @@
 #include <onnxruntime_c_api.h>
 
 #include "hornbeam/core/error.hpp"
+#include "hornbeam/nn/onnx/engine_cache.hpp"
 #include "hornbeam/nn/onnx/gpu.hpp"
 #include "hornbeam/nn/onnx/providers.hpp"
 
@@ -80,13 +80,22 @@ class Runtime {
     check(api_.SetSessionLogSeverityLevel(session.get(), ORT_LOGGING_LEVEL_FATAL));
     // Its threads would otherwise spin on the cores that the search needs between batches.
     check(api_.AddSessionConfigEntry(session.get(), "session.intra_op.allow_spinning", "0"));
+    std::filesystem::path engines;
     if (options.provider == OnnxProvider::tensorrt) {
-      add_tensorrt(session.get(), tensorrt_options(options, ports, cache_key(model)));
+      const ProviderOptions chosen = tensorrt_options(options, ports, cache_key(model));
+      if (options.cache) {
+        engines = utf8_path(chosen.at("trt_engine_cache_path"));
+        use_engine_folder(engines);
+      }
+      add_tensorrt(session.get(), chosen);
     }
     // After TensorRT, it takes the layers that TensorRT cannot, which keeps them on the GPU.
     if (options.provider != OnnxProvider::cpu) add_cuda(session.get(), cuda_options(options));
-    return make(api_.ReleaseSession, api_.CreateSessionFromArray, environment_.get(), model.data(),
-                model.size(), session.get());
+    auto opened = make(api_.ReleaseSession, api_.CreateSessionFromArray, environment_.get(),
+                       model.data(), model.size(), session.get());
+    // Only now has the engine been built, so that its size is known.
+    if (!engines.empty()) trim_engine_cache(options.cache_folder, options.cache_bytes, engines);
+    return opened;
   }
 
  private:
@@ -129,14 +138,6 @@ class Runtime {
   }
 
   void add_tensorrt(OrtSessionOptions* session, const ProviderOptions& options) const {
-    if (const auto folder = options.find("trt_engine_cache_path"); folder != options.end()) {
-      std::error_code error;
-      std::filesystem::create_directories(utf8_path(folder->second), error);
-      if (error) {
-        throw Error("TensorRT's cache folder " + folder->second +
-                    " cannot be made: " + error.message());
-      }
-    }
     const auto trt = make(api_.ReleaseTensorRTProviderOptions, api_.CreateTensorRTProviderOptions);
     update(api_.UpdateTensorRTProviderOptions, trt.get(), options);
     check(api_.SessionOptionsAppendExecutionProvider_TensorRT_V2(session, trt.get()));

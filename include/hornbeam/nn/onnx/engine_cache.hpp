@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "hornbeam/core/error.hpp"
+#include "hornbeam/core/text.hpp"
+
+// Bounds TensorRT's cache folder, whose layout is that of `tensorrt_options`. Other processes may
+// use and trim it at the same time, so a file that cannot be read or removed is passed over.
+
+namespace hornbeam::nn::detail::onnx {
+
+/// A failed build leaves an empty folder, which a limit on bytes alone would keep for ever.
+inline constexpr std::size_t most_engine_folders = 64;
+
+/// The entries of `folder` that have this type themselves: a symbolic link is never followed.
+inline std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder,
+                                                     std::filesystem::file_type type) {
+  std::vector<std::filesystem::path> found;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
+       entry.increment(error)) {
+    if (entry->symlink_status(error).type() == type) found.push_back(entry->path());
+  }
+  return found;
+}
+
+/// What the provider has stored for one model with one set of options.
+struct EngineFolder {
+  std::filesystem::path path{};
+  std::filesystem::file_time_type last_use{};
+  std::vector<std::filesystem::path> files{};
+  std::uint64_t bytes = 0;
+};
+
+/// Two hashes of 16 digits with a dash between them.
+inline bool names_engines(const std::filesystem::path& folder) {
+  const std::string name = hornbeam::detail::path_text(folder.filename());
+  const char* digits = "0123456789abcdef";
+  return name.size() == 33 && name[16] == '-' && name.find_first_not_of(digits) == 16 &&
+         name.find_last_not_of(digits) == 16;
+}
+
+inline EngineFolder read_engine_folder(const std::filesystem::path& path) {
+  std::error_code error;
+  EngineFolder folder{path, std::filesystem::last_write_time(path, error)};
+  for (const auto& file : entries_of(path, std::filesystem::file_type::regular)) {
+    if (!hornbeam::detail::path_text(file.filename()).starts_with("TensorrtExecutionProvider_")) {
+      continue;
+    }
+    const std::uintmax_t bytes = std::filesystem::file_size(file, error);
+    folder.bytes += error ? 0 : bytes;
+    folder.files.push_back(file);
+  }
+  return folder;
+}
+
+/// Those of all versions and GPUs, the most recently used first.
+inline std::vector<EngineFolder> engine_folders(const std::filesystem::path& cache) {
+  constexpr auto directory = std::filesystem::file_type::directory;
+  std::vector<EngineFolder> found;
+  for (const auto& versions : entries_of(cache, directory)) {
+    if (!hornbeam::detail::path_text(versions.filename()).starts_with("onnxruntime-")) continue;
+    for (const auto& gpu : entries_of(versions, directory)) {
+      for (const auto& folder : entries_of(gpu, directory)) {
+        if (names_engines(folder)) found.push_back(read_engine_folder(folder));
+      }
+    }
+  }
+  std::ranges::sort(found, std::greater{}, &EngineFolder::last_use);
+  return found;
+}
+
+/// Makes the folder if need be, and marks it as the most recently used.
+inline void use_engine_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) {
+    throw Error("TensorRT's cache folder " + hornbeam::detail::path_text(folder) +
+                " cannot be made: " + error.message());
+  }
+  std::filesystem::last_write_time(folder, std::filesystem::file_time_type::clock::now(), error);
+}
+
+/// Removes the least recently used engines until the rest fit. Those of `in_use` always stay.
+inline void trim_engine_cache(const std::filesystem::path& cache, std::uint64_t most_bytes,
+                              const std::filesystem::path& in_use) {
+  std::uint64_t bytes = read_engine_folder(in_use).bytes;
+  std::size_t count = 1;
+  for (const EngineFolder& folder : engine_folders(cache)) {
+    if (folder.path == in_use) continue;
+    bytes += folder.bytes;
+    if (++count <= most_engine_folders && bytes <= most_bytes) continue;
+    std::error_code ignored;
+    for (const auto& file : folder.files) std::filesystem::remove(file, ignored);
+    std::filesystem::remove(folder.path, ignored);  // Fails if it holds someone else's file.
+    // Removing files has counted as a change to a folder that stays.
+    std::filesystem::last_write_time(folder.path, folder.last_use, ignored);
+  }
+}
+
+}  // namespace hornbeam::nn::detail::onnx
