@@ -1,6 +1,5 @@
 #include "go/analysis.hpp"
 
-#include <algorithm>
 #include <iostream>
 #include <mutex>
 
@@ -96,17 +95,15 @@ class AnalysisEngine {
   }
 
   void terminate(const Json& request, bool all) {
-    std::string id;
-    if (!all) require_field(request, "terminateId", [&](const Json& text) { id = as_text(text); });
-    std::vector<std::size_t> turns;
-    const bool listed = read_field(request, "turnNumbers", [&](const Json& list) {
-      for (const Json& turn : as_list(list)) turns.push_back(as_integer(turn, 0, INT64_MAX));
+    JobFilter filter;
+    if (!all)
+      require_field(request, "terminateId", [&](const Json& id) { filter.id = as_text(id); });
+    read_field(request, "turnNumbers", [&](const Json& list) {
+      filter.turns.emplace();
+      for (const Json& turn : as_list(list)) filter.turns->insert(as_integer(turn, 0, INT64_MAX));
     });
     send(request);
-    scheduler_.terminate([&](const Job& job) {
-      return (all || job.query().id == id) &&
-             (!listed || std::ranges::count(turns, job.turn()) > 0);
-    });
+    scheduler_.terminate(filter);
   }
 
   const Options options_;

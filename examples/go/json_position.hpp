@@ -25,11 +25,11 @@ class FieldError : public Error {
   std::string field_;
 };
 
-/// Calls `read` with the field, if it is there and not null; whatever that throws names the field.
+/// Calls `read` with the field, if it is there, even as null; whatever that throws names the field.
 template <class Read>
 bool read_field(const Json& object, const std::string& field, Read read) {
   const auto found = object.find(field);
-  if (found == object.end() || found->is_null()) return false;
+  if (found == object.end()) return false;
   try {
     read(*found);
   } catch (const Error& error) {

@@ -46,7 +46,8 @@ class QueryReader {
   }
 
   void read_overrides(const Json& settings) {
-    if (!settings.is_object()) throw Error("expected an object");
+    if (!settings.is_object())
+      throw Error("expected an object, not " + tools::quote(tools::json_text(settings)));
     for (const auto& [key, value] : settings.items()) {
       const std::optional<Parameter> parameter = find_parameter(query_.options, key);
       if (!parameter || parameter->reach == Reach::start) {

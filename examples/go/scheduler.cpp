@@ -28,22 +28,19 @@ void Scheduler::submit(const std::shared_ptr<const Query>& query) {
   // Not in the constructor, where a failure would leave nobody to end the threads that had started.
   while (threads_.size() < thread_count_) threads_.emplace_back([this] { work(); });
   for (const Query::Turn& turn : query->turns) {
-    waiting_.emplace(turn.priority, Job(query, turn.number, job_memory_));
+    waiting_.push(turn.priority, Job(query, turn.number, job_memory_));
   }
   changed_.notify_all();
 }
 
-void Scheduler::terminate(const std::function<bool(const Job&)>& chosen) {
+void Scheduler::terminate(const JobFilter& filter) {
   std::list<Running> ended;
   {
     const std::lock_guard lock(mutex_);
-    for (auto entry = waiting_.begin(); entry != waiting_.end();) {
-      const auto here = entry++;
-      if (chosen(here->second)) ended.push_back({std::move(waiting_.extract(here).mapped())});
-    }
+    for (Job& job : waiting_.take_all(filter)) ended.push_back({std::move(job)});
     for (auto entry = running_.begin(); entry != running_.end();) {
       const auto here = entry++;
-      here->closing |= chosen(here->job);
+      here->closing |= filter.matches(here->job.query().id, here->job.turn());
       if (here->closing && here->users == 0) ended.splice(ended.end(), running_, here);
     }
   }
@@ -78,9 +75,7 @@ void Scheduler::work() {
 bool Scheduler::begin_round(Round& round) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] {
-    while (running_.size() < slots_ && !waiting_.empty()) {
-      running_.push_back({std::move(waiting_.extract(waiting_.begin()).mapped())});
-    }
+    while (running_.size() < slots_ && !waiting_.empty()) running_.push_back({waiting_.pop()});
     choose_jobs(round);
     return !round.tickets.empty() || (ending_ && running_.empty());
   });

@@ -3,10 +3,8 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <list>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -14,6 +12,7 @@
 #include <vector>
 
 #include "go/job.hpp"
+#include "go/job_queue.hpp"
 
 namespace hornbeam::go_engine {
 
@@ -30,7 +29,7 @@ class Scheduler {
 
   void submit(const std::shared_ptr<const Query>& query);
   /// Ends these jobs early. Each still gets its last answer.
-  void terminate(const std::function<bool(const Job&)>& chosen);
+  void terminate(const JobFilter& filter);
   /// It must give the same results as the last one, as the same network with another cache does.
   void replace_evaluator(Evaluator evaluator);
 
@@ -74,7 +73,7 @@ class Scheduler {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::shared_ptr<const Evaluator> evaluator_;
-  std::multimap<std::int64_t, Job, std::greater<>> waiting_;
+  JobQueue<Job> waiting_;
   std::list<Running> running_;  ///< One that is served goes to the back.
   bool ending_ = false;
   std::vector<std::jthread> threads_;

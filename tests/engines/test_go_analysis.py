@@ -110,7 +110,7 @@ class Queries(GoTest):
         for field, value, mention in (
             ("moves", ko, "Illegal move: move 10, White D4"),
             ("moves", [["B", "Z1"]], "Z1"),
-            ("moves", None, "missing"),
+            ("moves", None, "a list"),
             ("moves", [3], "a pair"),
             ("rules", "martian", "martian"),
             ("boardXSize", 2**70, "19"),
@@ -131,6 +131,55 @@ class Queries(GoTest):
             self.assertIn("error", engine.ask(line))
         self.assertEqual(engine.ask(query(colour="red"))["field"], "colour")
         self.assertEqual(engine.answer()["rootInfo"]["visits"], 20)
+
+    def test_null_is_no_way_to_leave_a_field_out(self):
+        engine = self.analysis("--net", "uniform")
+        switches = "Ownership OwnershipStdev MovesOwnership Policy PVVisits NoResultValue"
+        fields = (
+            "komi rules boardXSize initialStones initialPlayer whiteHandicapBonus analyzeTurns "
+            "maxVisits priority priorities avoidMoves allowMoves overrideSettings analysisPVLen "
+            "reportDuringSearchEvery action"
+        ).split() + [f"include{switch}" for switch in switches.split()]
+        terminate = {"id": "t", "action": "terminate", "terminateId": "q"}
+        for field, request in (
+            *((field, query(**{field: None})) for field in fields),
+            *((field, {**terminate, field: None}) for field in ("terminateId", "turnNumbers")),
+            ("rules", query(rules={"ko": None})),
+            ("overrideSettings", query(overrideSettings={"maxVisits": None})),
+            ("avoidMoves", query(avoidMoves=[{"player": "B", "moves": [], "untilDepth": None}])),
+        ):
+            answer = engine.ask(request)
+            self.assertEqual(answer.get("field"), field, answer)
+            self.assertIn("null", answer["error"])
+        incomplete = query()
+        del incomplete["moves"]
+        self.assertEqual(engine.ask(incomplete)["error"], "moves: is missing")
+
+    def test_eval_refuses_null_too(self):
+        go, chess = {"width": 5, "height": 5}, {"fen": "4k3/8/8/8/8/8/8/4K2R w K - 0 1"}
+        for program, record, fields in (
+            (PROGRAM, go, "width rules komi setup moves to_move".split()),
+            ("hornbeam-chess", chess, "fen moves chess960 input_format history_fill".split()),
+        ):
+            lines = [json.dumps({**record, field: None}) for field in fields] + [json.dumps(record)]
+            done = run(program, "eval", "--net", "uniform", stdin="\n".join(lines))
+            *refusals, answer = json_lines(done.stdout)
+            for field, refusal in zip(fields, refusals, strict=True):
+                self.assertRegex(refusal.get("error", ""), f"{field}.*null")
+            self.assertIn("policy", answer)
+
+    def test_terminate_takes_only_the_turns_that_it_names(self):
+        engine = self.analysis("-analysis-threads", 1, "--net", "uniform")
+        turns = {"analyzeTurns": [0, 1], "moves": [["B", "C3"]], "maxVisits": ENDLESS}
+        engine.send(*(json.dumps(query(name, 9, **turns)) for name in "abc"))
+        for action, expected in (
+            ({"action": "terminate", "terminateId": "b", "turnNumbers": [1, 5]}, [("b", 1)]),
+            ({"action": "terminate_all", "turnNumbers": [1]}, [("a", 1), ("c", 1)]),
+            ({"action": "terminate_all"}, [("a", 0), ("b", 0), ("c", 0)]),
+        ):
+            self.assertEqual(engine.ask({"id": "t", **action})["id"], "t")
+            answers = [engine.answer() for _ in expected]
+            self.assertCountEqual([(a["id"], a["turnNumber"]) for a in answers], expected)
 
 
 if __name__ == "__main__":

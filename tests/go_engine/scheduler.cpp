@@ -56,9 +56,7 @@ struct Bench {
     arrived.wait(lock, [&] { return answers.size() >= count; });
   }
 
-  void terminate(const std::string& id) {
-    scheduler->terminate([&](const Job& job) { return job.query().id == id; });
-  }
+  void terminate(const std::string& id) { scheduler->terminate({.id = id}); }
 
   Options options;
   std::atomic<std::size_t> most_sizes = 0;
