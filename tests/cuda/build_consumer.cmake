@@ -39,9 +39,12 @@ if(kernels EQUAL 0 OR NOT clean EQUAL kernels OR log MATCHES "warning")
   message(FATAL_ERROR "${log}\nA warning, or only ${clean} of ${kernels} kernels fit in registers.")
 endif()
 
-# With or without a GPU it must say something useful.
-run(${WORK}/consumer/consumer)
-if(NOT log MATCHES "fp16\\).*fp32\\)|^CUDA device 0: .* cpu back end")
-  message(FATAL_ERROR "Unexpected output: ${log}")
+# With a GPU both back ends must start. Without one, the error must name the remedy.
+execute_process(COMMAND ${WORK}/consumer/consumer RESULT_VARIABLE status
+                OUTPUT_VARIABLE log ERROR_VARIABLE log)
+if(status EQUAL 77 AND log MATCHES "^CUDA device 0: .* cpu back end")
+  set(log "Not run, for want of a GPU: ${log}")
+elseif(NOT status EQUAL 0 OR NOT log MATCHES "fp16\\).*fp32\\)")
+  message(FATAL_ERROR "The consumer ended with ${status}: ${log}")
 endif()
 message(STATUS "${kernels} kernels for ${ARCHITECTURES}, without warnings or spills. ${log}")

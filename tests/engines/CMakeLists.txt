@@ -11,13 +11,18 @@ if(NOT Python3_FOUND OR lacks_python_chess)
   set(disabled ON)
 endif()
 
+# What the build has asked for. The tests of a back end then fail without it, where they would skip.
+set(environment HORNBEAM_BIN_DIR=${PROJECT_BINARY_DIR}/bin
+                HORNBEAM_HAS_ONNX=$<NOT:$<BOOL:${hornbeam_onnx_MISSING}>>
+                HORNBEAM_HAS_EMULATED_CUDA=$<BOOL:${HORNBEAM_CUDA_EMULATED}>)
+
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   string(REPLACE "test_" "engines." name ${name})
   add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${script})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 DISABLED "${disabled}"
-                       ENVIRONMENT HORNBEAM_BIN_DIR=${PROJECT_BINARY_DIR}/bin)
+                       ENVIRONMENT "${environment}")
   if(name MATCHES "reference$")
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
   endif()

@@ -24,6 +24,13 @@ def json_lines(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
+def reference_lines(path):
+    """At least one, so that no loop over them can pass having checked nothing."""
+    records = json_lines(path.read_text())
+    assert records, f"{path} is empty"
+    return records
+
+
 def run(program, *arguments, stdin=""):
     """Runs to the end. `stdin` is text or bytes; the outputs are text."""
     done = subprocess.run(

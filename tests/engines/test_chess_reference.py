@@ -5,13 +5,13 @@ import unittest
 
 import chess
 from chess_support import PROGRAM, UciTest
-from support import REFERENCE, json_lines, needs_reference, run
+from support import REFERENCE, json_lines, needs_reference, reference_lines, run
 
 CHESS = REFERENCE / "chess"
 
 
 def expected(name):
-    return json_lines((CHESS / "expected" / f"{name}.jsonl").read_text())
+    return reference_lines(CHESS / "expected" / f"{name}.jsonl")
 
 
 def network(name):

@@ -4,7 +4,7 @@ import json
 import unittest
 
 from go_support import PRESETS, PROGRAM, GoTest, query
-from support import REFERENCE, json_lines, needs_reference, run
+from support import REFERENCE, json_lines, needs_reference, reference_lines, run
 
 GO = REFERENCE / "go"
 G170 = "g170-b6c96-s175395328-d26788732"
@@ -30,7 +30,7 @@ def network(name=G170):
 
 
 def expected(name):
-    return json_lines((GO / "expected" / f"{name}.jsonl").read_text())
+    return reference_lines(GO / "expected" / f"{name}.jsonl")
 
 
 def set_up(engine, record):
@@ -105,7 +105,7 @@ class Reference(GoTest):
 
     def test_loadsgf_gives_the_recorded_boards(self):
         engine = self.gtp()
-        for game in json_lines((GO / "sgf" / "expected.jsonl").read_text()):
+        for game in reference_lines(GO / "sgf" / "expected.jsonl"):
             if game["game"] == 0:
                 engine.ask(f"loadsgf {GO / 'sgf' / game['file']}")
                 counts = [len(engine.ask(f"list_stones {colour}").split()) for colour in "bw"]

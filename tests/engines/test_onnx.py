@@ -1,6 +1,7 @@
 """`export-onnx`, and `--backend onnx` where the programs were built with it."""
 
 import json
+import os
 import unittest
 
 from chess_support import CASTLING, PROGRAM, START, UciTest, tiny_network
@@ -10,7 +11,11 @@ QUERIES = "".join(json.dumps({"fen": fen, "moves": []}) + "\n" for fen in (START
 
 
 def has_onnx():
-    return "without the onnx back end" not in run(PROGRAM, "--backend", "onnx").stderr
+    """Where the build has found ONNX Runtime, a program that lacks it must fail, and not skip."""
+    return (
+        os.environ.get("HORNBEAM_HAS_ONNX") == "1"
+        or "without the onnx back end" not in run(PROGRAM, "--backend", "onnx").stderr
+    )
 
 
 class OnnxTest(UciTest):
@@ -20,6 +25,10 @@ class OnnxTest(UciTest):
         self.model = self.folder / "tiny model.onnx"
         done = run(PROGRAM, "export-onnx", "--net", self.net, self.model)
         self.assertEqual((done.returncode, done.stdout), (0, ""), done.stderr)
+
+    def without_input_format(self):
+        model = self.model.read_bytes().replace(b"hornbeam.input_format", b"somebody.input_format")
+        return self.write("plain.onnx", model)
 
 
 class Export(OnnxTest):
@@ -39,6 +48,15 @@ class Export(OnnxTest):
     def test_other_back_ends_name_the_right_one(self):
         done = run(PROGRAM, "eval", "--net", self.model, stdin=QUERIES)
         self.assert_refused(done, self.model, "onnx back end")
+
+    def test_a_model_that_states_no_input_format_is_asked_for_one(self):
+        plain, stated = self.without_input_format(), self.folder / "stated.onnx"
+        self.assert_refused(run(PROGRAM, "export-onnx", "--net", plain, stated), "--input-format")
+        done = run(PROGRAM, "export-onnx", "--net", plain, "--input-format", 4, stated)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        for net, mention in ((stated, "format 4, but 2"), (self.net, "format 1, but 2")):
+            self.assert_refused(run(PROGRAM, "eval", "--net", net, "--input-format", 2), mention)
+        self.assert_refused(run(PROGRAM, "eval", "--input-format", 2), "built-in", "but 2")
 
     def test_a_provider_needs_the_onnx_back_end(self):
         done = run(PROGRAM, "eval", "--net", self.net, "--provider", "cuda", stdin=QUERIES)
@@ -63,6 +81,7 @@ class Backend(OnnxTest):
             found = self.evaluate("--net", net, "--backend", "onnx")
             for ours, theirs in zip(found, expected, strict=True):
                 self.assertAlmostEqual(ours["wdl"][0], theirs["wdl"][0], delta=1e-4)
+                self.assertTrue(ours["policy"].keys() == theirs["policy"].keys() != set())
                 for move, share in theirs["policy"].items():
                     self.assertAlmostEqual(ours["policy"][move], share, delta=1e-4)
 
@@ -71,6 +90,16 @@ class Backend(OnnxTest):
         self.assertIn("onnx (cpu)", self.greeting)
         mate = engine.go("nodes 400", "fen 6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1")
         self.assertEqual(mate.move, "a1a8")
+
+    def test_a_given_input_format_is_the_one_that_the_model_gets(self):
+        flags = ("--backend", "onnx", "--net")
+        plain, expected = self.without_input_format(), self.evaluate(*flags, self.model)
+        self.assertEqual(self.evaluate(*flags, plain, "--input-format", 1), expected)
+        self.assertNotEqual(self.evaluate(*flags, plain, "--input-format", 5), expected)
+        self.engine(Backend="onnx", WeightsFile=plain)
+        self.assertIn("does not state its input format", self.greeting)
+        self.engine(Backend="onnx", WeightsFile=plain, InputFormat=1)
+        self.assertIn("plain.onnx on onnx (cpu)", self.greeting)
 
     def test_a_provider_that_cannot_run_is_an_error(self):
         # No machine has so many GPUs, so this holds with a GPU build of ONNX Runtime too.

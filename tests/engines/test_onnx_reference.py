@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from support import REFERENCE, ProgramTest, json_lines, needs_reference, run
+from support import REFERENCE, ProgramTest, json_lines, needs_reference, reference_lines, run
 from test_onnx import has_onnx
 
 OUTPUTS = ("policy", "wdl", "white_win", "white_ownership")
@@ -20,12 +20,13 @@ def numbers(value):
 @unittest.skipUnless(has_onnx(), "the programs were built without ONNX Runtime")
 class Recorded(ProgramTest):
     def check(self, game, net, name):
-        records = json_lines((REFERENCE / game / "expected" / f"{name}.jsonl").read_text())
+        records = reference_lines(REFERENCE / game / "expected" / f"{name}.jsonl")
         queries = [{key: r[key] for key in r.keys() - set(OUTPUTS)} for r in records]
         flags = ("--net", net, "--backend", "onnx")
         done = run(f"hornbeam-{game}", "eval", *flags, stdin="\n".join(map(json.dumps, queries)))
         self.assertEqual(done.returncode, 0, done.stderr)
         for ours, theirs in zip(json_lines(done.stdout), records, strict=True):
+            self.assertIn("policy", theirs)
             for key in theirs.keys() & set(OUTPUTS):
                 for a, b in zip(numbers(ours[key]), numbers(theirs[key]), strict=True):
                     self.assertAlmostEqual(a, b, delta=1e-4)

@@ -18,6 +18,7 @@ class SelftestCase(ProgramTest):
         self.assertEqual(done.returncode, status, done.stderr)
         result = json.loads(done.stdout)
         self.assertEqual(result["passed"], status == 0)
+        self.assertTrue(result["comparisons"])
         return result["comparisons"]
 
     def network(self):
@@ -80,6 +81,8 @@ class Cuda(SelftestCase):
         super().setUp()
         self.cuda = ("--backend", "cuda", "--net", self.network())
         self.probe = run(PROGRAMS[0], "eval", *self.cuda, stdin=json.dumps({"fen": START}))
+        if os.environ.get("HORNBEAM_HAS_EMULATED_CUDA") == "1":
+            self.assertIn("emulated", self.probe.stderr)
         if "built without" in self.probe.stderr or "looking for a driver" in self.probe.stderr:
             self.skipTest("needs a GPU, or the emulated build")
 

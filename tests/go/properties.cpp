@@ -70,7 +70,7 @@ auto snapshot(const Position& position) {
 
 TEST_CASE("Go keeps the promises of a game") {
   for (const char* rules : {"tromp-taylor", "japanese", "aga-button"})
-    check_game(empty_board(4, rules));
+    CHECK_NOTHROW(check_game(empty_board(4, rules)));
 }
 
 TEST_CASE("random games agree with a literal reading of the rules") {

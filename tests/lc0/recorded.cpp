@@ -147,6 +147,7 @@ TEST_CASE("an embedded ONNX model is loaded but left to its own back end", "[ref
 }
 
 TEST_CASE("real networks for Go are named as such", "[reference]") {
+  REQUIRE_FALSE(std::filesystem::is_empty(reference_file("go/nets")));
   for (const auto& entry : std::filesystem::directory_iterator(reference_file("go/nets"))) {
     CHECK_THROWS_WITH(lc0::load(entry.path()), mentions("is a KataGo (Go) network"));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "../../examples/tools/random_networks.hpp"
@@ -21,18 +22,39 @@ inline constexpr Activation activations[] = {
     Activation::identity, Activation::relu, Activation::squared_relu, Activation::mish,
     Activation::silu,     Activation::selu, Activation::sigmoid,      Activation::tanh};
 
-/// One for each instruction set that this processor has, and that has the precision.
+/// Those that must work here in this precision. The processor is asked, and not the library, whose
+/// refusal of a set would otherwise take that set out of the tests.
+inline std::vector<InstructionSet> instruction_sets(Precision precision) {
+  const bool single = precision == Precision::fp32;
+  std::vector<InstructionSet> sets;
+  if (single) sets.push_back(InstructionSet::portable);
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    sets.push_back(InstructionSet::avx2);
+  }
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      (single || __builtin_cpu_supports("avx512vnni"))) {
+    sets.push_back(InstructionSet::avx512);
+  }
+  // Only the library's request to the operating system shows whether AMX may be used.
+  if (hornbeam::backends::cpu().name().find("amx") != std::string::npos) {
+    sets.push_back(InstructionSet::amx);
+  }
+#elif defined(__aarch64__)
+  if (single) sets.push_back(InstructionSet::neon);
+#endif
+  return sets;
+}
+
+/// One for each of those sets. A processor with none for the precision must refuse it.
 inline std::vector<Backend> cpu_backends(Precision precision = Precision::fp32) {
   std::vector<Backend> all;
-  if (precision == Precision::fp32)
-    all.push_back(hornbeam::backends::cpu({InstructionSet::portable}));
-  for (const auto set :
-       {InstructionSet::avx2, InstructionSet::avx512, InstructionSet::amx, InstructionSet::neon}) {
-    try {
-      all.push_back(hornbeam::backends::cpu({set, precision}));
-    } catch (const hornbeam::Error&) {
-      continue;
-    }
+  for (const InstructionSet set : instruction_sets(precision)) {
+    all.push_back(hornbeam::backends::cpu({set, precision}));
+  }
+  if (all.empty()) {
+    REQUIRE_THROWS_WITH(hornbeam::backends::cpu({.precision = precision}), mentions("Use fp32"));
+    WARN("not compared: this processor has no kernels for the precision");
   }
   return all;
 }
@@ -86,6 +108,7 @@ inline void check_against_reference(const Graph& graph, const std::vector<Board>
                                     double tolerance = 3e-5,
                                     Precision precision = Precision::fp32) {
   const auto expected = run_batch(hornbeam::backends::reference(), graph, boards);
+  REQUIRE_FALSE(expected.empty());
   for (const Backend& backend : cpu_backends(precision)) {
     const auto got = run_batch(backend, graph, boards);
     double worst = 0;
