@@ -2,27 +2,41 @@
 
 import os
 import re
+import select
 import shlex
+import signal
 import subprocess
-import threading
+import tempfile
 import time
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+# How Hornbeam, Lc0, Stockfish and KataGo report a fault after which they carry on, with another
+# network or setting than the one that was asked for.
+COMPLAINT = re.compile(
+    r"^(info string )?(error\b|unknown command|no such option|warning: unused key).*",
+    re.IGNORECASE | re.MULTILINE,
+)
+
 
 class EngineError(Exception):
-    """An engine could not be started, ended early or refused a command."""
+    """An engine could not be started, complained, ended early or did not answer."""
 
 
 @dataclass(frozen=True)
 class Work:
     """What every engine is asked to do."""
 
+    positions: list[list[str]]
     visits: int
     size: int
     cores: frozenset[int]
     timeout: float
+    """Seconds for a timed search."""
+    patience: float
+    """Seconds for any other answer."""
 
 
 class Engine(ABC):
@@ -31,58 +45,90 @@ class Engine(ABC):
     def __init__(self, name: str, command: str, work: Work) -> None:
         self.name = name
         self.work = work
+        self.last_sent = ""
+        self.unread = b""
+        self.log = tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace")
         self.started = time.perf_counter()
         everywhere = os.sched_getaffinity(0)
         try:
             os.sched_setaffinity(0, work.cores)  # The child inherits it.
             self.process = subprocess.Popen(
                 shlex.split(command),
+                bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                encoding="utf-8",
-                errors="replace",
+                stderr=self.log,
+                start_new_session=True,  # So that a wrapper's children end with it.
             )
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, IndexError) as error:
+            self.log.close()
             raise EngineError(f"{name}: cannot run {command!r} on these cores: {error}") from error
         finally:
             os.sched_setaffinity(0, everywhere)
-        self.watchdog = threading.Timer(work.timeout, self.process.kill)
-        self.watchdog.start()
 
     @abstractmethod
     def prepare(self, moves: list[str], visits: int) -> None:
         """Set up a position with no tree, and return once the engine is ready."""
 
     @abstractmethod
-    def search(self) -> int:
-        """Search the prepared position, and return the root's visits."""
+    def search(self, seconds: float) -> int:
+        """Search the prepared position within so many seconds, and return the root's visits."""
 
     def send(self, line: str) -> None:
         assert self.process.stdin is not None
-        try:
-            print(line, file=self.process.stdin, flush=True)
-        except BrokenPipeError as error:
-            raise EngineError(f"{self.name} ended before {line!r}") from error
+        self.last_sent = line
+        # If the engine has ended, the next read finds that out, after what it had to say.
+        with suppress(BrokenPipeError):
+            self.process.stdin.write(line.encode() + b"\n")
 
-    def read_until(self, last: str) -> str:
+    def read_until(self, last: str, seconds: float | None = None) -> str:
         """The output up to the first line that matches the pattern `last`."""
+        deadline = time.perf_counter() + (seconds or self.work.patience)
+        lines: list[str] = []
+        while not lines or not re.match(last, lines[-1]):
+            while b"\n" not in self.unread:
+                self.read_more(deadline, lines)
+            line, self.unread = self.unread.split(b"\n", 1)
+            lines.append(line.decode(errors="replace").rstrip())
+            if COMPLAINT.match(lines[-1]):
+                raise EngineError(f"{self.name}: {lines[-1]}")
+        return "\n".join(lines)
+
+    def read_more(self, deadline: float, lines: list[str]) -> None:
         assert self.process.stdout is not None
-        lines = []
-        for line in self.process.stdout:
-            lines.append(line)
-            if re.match(last, line):
-                return "".join(lines)
-        raise EngineError(f"{self.name} ended, or ran past --timeout, before it answered")
+        left = deadline - time.perf_counter()
+        if left <= 0 or not select.select([self.process.stdout], [], [], left)[0]:
+            raise self.failure("ran past --patience or --timeout", lines)
+        more = self.process.stdout.read(1 << 16)
+        if not more:
+            raise self.failure("ended", lines)
+        self.unread += more
+
+    def failure(self, event: str, lines: list[str]) -> EngineError:
+        """With the end of what the engine wrote to each stream."""
+        output = [*lines[-3:], self.unread[-1000:].decode(errors="replace")]
+        said = [line for line in output + self.standard_error().splitlines()[-8:] if line.strip()]
+        summary = f"{self.name} {event} before it answered {self.last_sent!r}"
+        return EngineError("\n  ".join([summary, *said]))
+
+    def standard_error(self) -> str:
+        self.log.seek(0)
+        return self.log.read()
+
+    def check_standard_error(self) -> None:
+        if complaint := COMPLAINT.search(self.standard_error()):
+            raise EngineError(f"{self.name}: {complaint[0]}")
 
     def peak_resident_bytes(self) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024
+        if peak := re.search(r"VmHWM:\s*(\d+)", status):
+            return int(peak[1]) * 1024
+        raise EngineError(f"{self.name} ended after its last search")
 
     def close(self) -> None:
-        self.watchdog.cancel()
-        self.process.kill()
+        os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
+        self.log.close()
 
 
 class UciEngine(Engine):
@@ -101,10 +147,11 @@ class UciEngine(Engine):
         self.read_until("readyok")
         self.limit = visits
 
-    def search(self) -> int:
+    def search(self, seconds: float) -> int:
         self.send(f"go nodes {self.limit}")
-        counts = re.findall(r"^info .*\bnodes (\d+)", self.read_until("bestmove"), re.MULTILINE)
-        if not counts:
+        answer = self.read_until("bestmove", seconds)
+        counts = re.findall(r"^info .*\bnodes (\d+)", answer, re.MULTILINE)
+        if not counts or int(counts[-1]) == 0:
             raise EngineError(f"{self.name} reported no nodes")
         return int(counts[-1])
 
@@ -116,9 +163,9 @@ class GtpEngine(Engine):
     limit = 1
     extended = False
 
-    def ask(self, command: str) -> str:
+    def ask(self, command: str, seconds: float | None = None) -> str:
         self.send(command)
-        answer = self.read_until(r"\s*$")
+        answer = self.read_until("$", seconds)
         if not answer.startswith("="):
             raise EngineError(f"{self.name} refused {command!r}: {answer.strip()}")
         return answer
@@ -137,11 +184,13 @@ class GtpEngine(Engine):
         self.colour = "BW"[len(moves) % 2]
         self.limit = visits
 
-    def search(self) -> int:
+    def search(self, seconds: float) -> int:
         if not self.extended:
-            self.ask(f"genmove {self.colour}")
+            self.ask(f"genmove {self.colour}", seconds)
             return self.limit
-        answer = self.ask(f"kata-genmove_analyze {self.colour} 100000 maxmoves 1 rootInfo true")
+        answer = self.ask(
+            f"kata-genmove_analyze {self.colour} 100000 maxmoves 1 rootInfo true", seconds
+        )
         counts = re.findall(r"rootInfo visits (\d+)", answer)
         if not counts and self.limit > 1:
             raise EngineError(f"{self.name} reported no visits")

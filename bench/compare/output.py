@@ -4,19 +4,12 @@ import statistics
 from dataclasses import dataclass
 from html import escape
 
-
-@dataclass(frozen=True)
-class Round:
-    """One engine's figures in one round."""
-
-    visits_per_second: float
-    resident_bytes_per_visit: float
-    seconds_to_first_move: float
+from contest import Entrant, Round
 
 
 @dataclass(frozen=True)
 class Summary:
-    """Medians over the rounds. A ratio is the first engine's speed over this one's in a round."""
+    """Medians over the rounds. Each round gives one ratio of speeds."""
 
     name: str
     median: Round
@@ -25,30 +18,58 @@ class Summary:
     greatest_ratio: float
 
 
-def summarise(name: str, rounds: list[Round], first: list[Round]) -> Summary:
-    ratios = [a.visits_per_second / b.visits_per_second for a, b in zip(first, rounds, strict=True)]
-    median = Round(
-        statistics.median(each.visits_per_second for each in rounds),
-        statistics.median(each.resident_bytes_per_visit for each in rounds),
-        statistics.median(each.seconds_to_first_move for each in rounds),
-    )
-    return Summary(name, median, statistics.median(ratios), min(ratios), max(ratios))
+def summarise(results: dict[str, list[Round]], baseline: str | None) -> list[Summary]:
+    """Ratios are each engine's speed over the baseline's, or else the first's over each one's."""
+    first = next(iter(results.values()))
+    summaries = []
+    for name, rounds in results.items():
+        over, under = (rounds, results[baseline]) if baseline else (first, rounds)
+        ratios = [
+            a.visits_per_second / b.visits_per_second for a, b in zip(over, under, strict=True)
+        ]
+        median = Round(
+            statistics.median(each.visits_per_second for each in rounds),
+            statistics.median(each.resident_bytes_per_visit for each in rounds),
+            statistics.median(each.seconds_to_first_move for each in rounds),
+        )
+        summaries.append(Summary(name, median, statistics.median(ratios), min(ratios), max(ratios)))
+    return summaries
 
 
-def table(summaries: list[Summary]) -> str:
+def cell(text: str) -> str:
+    return " ".join(text.split()).replace("|", "\\|")
+
+
+def table(summaries: list[Summary], baseline: str | None) -> str:
     """Markdown."""
+    ratio = f"Times {cell(baseline)}" if baseline else "First engine's lead"
     lines = [
-        "| Engine | Visits/s | First engine's lead (range) | Bytes a visit | First move, s |",
+        f"| Engine | Visits/s | {ratio} (range) | Bytes a visit | First move, s |",
         "| --- | ---: | ---: | ---: | ---: |",
     ]
     for each in summaries:
-        name = each.name.replace("|", "\\|")
         lines.append(
-            f"| {name} | {each.median.visits_per_second:,.0f} "
+            f"| {cell(each.name)} | {each.median.visits_per_second:,.0f} "
             f"| {each.ratio:.2f} ({each.least_ratio:.2f} to {each.greatest_ratio:.2f}) "
             f"| {each.median.resident_bytes_per_visit:,.0f} "
             f"| {each.median.seconds_to_first_move:.3f} |"
         )
+    return "\n".join(lines) + "\n"
+
+
+def trial_table(entrant: Entrant) -> str:
+    """What became of each of an engine's settings, if it had several, as Markdown."""
+    if len(entrant.settings) == 1:
+        return ""
+    lines = [
+        "",
+        f"| Settings of {cell(entrant.name)} | Visits/s in the trial | Outcome |",
+        "| --- | ---: | --- |",
+    ]
+    for each in entrant.settings:
+        speed = "" if each.refusal else f"{each.trial_speed:,.0f}"
+        outcome = "kept" if each is entrant.fastest() else cell(each.refusal) or "slower"
+        lines.append(f"| {cell(each.arguments) or 'as given'} | {speed} | {outcome} |")
     return "\n".join(lines) + "\n"
 
 
