@@ -31,6 +31,8 @@ void Engine::dispatch(const UciCommand& command) {
   if (name == "ucinewgame") {
     position_ = Position();
     player_.new_game();
+    // As in Lc0, so that no search is timed with the results of an earlier game.
+    if (std::exchange(cache_is_used_, false)) cache_mb_.reset();
   } else if (name != "debug" && name != "register") {
     output_.note("error: unknown command " + tools::quote(name));
   }
@@ -89,6 +91,7 @@ void Engine::go(const UciCommand& command) {
   // A `go` that had to wait for another starts its clock when that one ends.
   const Time start = std::max(command.received, last_move_sent_);
   Thinker thinker(player_, position_, options_, output_, std::move(go), command.signals, start);
+  cache_is_used_ = true;
   command.set_searching(true);
   thinker.think();
   // First, or an `isready` that answers the move could overtake the commands sent with it.

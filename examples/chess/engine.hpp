@@ -58,7 +58,8 @@ class Engine {
   Options tried_;                           ///< Those of the last attempt to load.
   bool reload_ = false;                     ///< WeightsFile was set, if only to the same name.
   std::optional<std::string> skipped_net_;  ///< Named before the present one, and never loaded.
-  std::size_t cache_mb_ = 0;
+  std::optional<std::size_t> cache_mb_;     ///< Empty if a new cache is due.
+  bool cache_is_used_ = false;
   std::string load_failure_;  ///< Repeated at each `go`, so that it cannot be missed.
 
   Time last_move_sent_{};
