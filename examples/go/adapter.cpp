@@ -72,9 +72,13 @@ void Adapter::for_each_position(const std::string& argument,
                                                                    go::detail::max_sgf_megabytes);
   const go::ReplayOptions replay{
       .rules = options_.rules, .komi = options_.komi, .play = options_.play};
+  bool named_encoding = false;
   tools::read_counting<Game>(name, take, [&](const auto& sink) {
     const auto on_game = [&](const go::SgfGame& game) {
       for (const std::string& warning : game.warnings) std::cerr << warning << '\n';
+      if (!game.encoding_warning.empty() && !std::exchange(named_encoding, true)) {
+        std::cerr << game.encoding_warning << '\n';
+      }
       std::optional<Game> position;
       try {
         position = game.position(replay);

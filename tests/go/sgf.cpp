@@ -82,7 +82,7 @@ TEST_CASE("the moves of a record in an 8-bit encoding are read, and its names ar
   const SgfGame game = only_game("(;SZ[9]\nPB[Jos\xE9];B[cd];W[tt])");
   CHECK(game.moves.size() == 2);
   CHECK(game.info.at("PB") == "Jos\uFFFD");
-  CHECK_THAT(game.warnings.at(0), mentions("line 2: PB is not UTF-8"));
+  CHECK_THAT(game.encoding_warning, mentions("line 2: PB is not UTF-8"));
 }
 
 TEST_CASE("a record that is not plain text is named as what it is") {

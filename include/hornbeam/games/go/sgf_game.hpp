@@ -41,7 +41,8 @@ struct SgfGame {
   /// The other properties of the root, such as PB, PW and RE, and KM and RU as they were written.
   /// In UTF-8, with U+FFFD for the bytes of any other encoding.
   std::map<std::string, std::string> info{};
-  std::vector<std::string> warnings{};  ///< A komi, rules or letters that were not understood.
+  std::vector<std::string> warnings{};  ///< A komi or rules that were not understood.
+  std::string encoding_warning{};       ///< Names the first property in `info` that was not UTF-8.
 
   /// Throws at an illegal move, naming it. Setup stones in mid-game start the history afresh. In a
   /// record without rules, a move is refused only if it is illegal under all rules.

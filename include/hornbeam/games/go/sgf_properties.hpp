@@ -99,9 +99,9 @@ inline void read_info(SgfGame& game, const SgfValue& value) {
   if (is_board_property(value.name) || (value.node > 0 && !is_needed)) return;
   const std::string bytes = sgf_unescaped(value.text);
   const std::string text = hornbeam::detail::valid_utf8(bytes);
-  if (text != bytes && game.warnings.empty()) {
-    game.warnings.push_back(game.source + ": line " + std::to_string(value.line) + ": " +
-                            value.name + ' ' + std::string(hornbeam::detail::not_utf8));
+  if (text != bytes && game.encoding_warning.empty()) {
+    game.encoding_warning = game.source + ": line " + std::to_string(value.line) + ": " +
+                            value.name + ' ' + std::string(hornbeam::detail::not_utf8);
   }
   const auto [entry, is_new] = game.info.try_emplace(value.name, text);
   if (!is_new && value.name == "AP") entry->second += " " + text;
