@@ -3,7 +3,8 @@
 
 find_package(nlohmann_json 3 QUIET)
 find_package(CLI11 2 QUIET)
-find_package(fmt QUIET)
+# By header, so that the programs and the wheel need no further shared library.
+find_path(HORNBEAM_FMT_INCLUDE_DIR fmt/format.h)
 
 function(hornbeam_require_libraries)
   # Each is NAME:DEBIAN_PACKAGE:CONDA_PACKAGE.
@@ -21,7 +22,7 @@ function(hornbeam_require_libraries)
   if(NOT CLI11_FOUND)
     list(APPEND missing CLI11:libcli11-dev:cli11)
   endif()
-  if(NOT fmt_FOUND)
+  if(NOT HORNBEAM_FMT_INCLUDE_DIR)
     list(APPEND missing fmt:libfmt-dev:fmt)
   endif()
   if(HORNBEAM_BUILD_PYTHON)

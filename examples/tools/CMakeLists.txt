@@ -12,10 +12,6 @@ else()
   target_compile_options(hornbeam_kernels PRIVATE -O3)
 endif()
 
-find_package(CLI11 2 REQUIRED)
-# By header, so that the programs and the wheel need no further shared library.
-find_path(HORNBEAM_FMT_INCLUDE_DIR fmt/format.h REQUIRED)
-
 # What hornbeam-chess and hornbeam-go share. None of it is hot, and parsing the headers is most of
 # the cost, so it is built lightly optimised and, but for CLI11, as one translation unit.
 add_library(hornbeam_tools STATIC

@@ -45,7 +45,7 @@ TEST_CASE("an impossible FEN is refused with the cause") {
       {"k7/8/8/8/8/8/K7 w", "8 ranks but has 7"},
       {"k7/8/8/8/8/8/8/K6 w", "rank 1 has 7 squares"},
       {"k7/8/8/8/8/8/8/K7QQ w", "rank 1 has 10 squares"},
-      {"k7/8/8/8/3X4/8/8/K7 w", "rank 4 has \"X\""},
+      {"k7/8/8/8/3X4/8/8/K7 w", "rank 4 has 'X'"},
       {"k7/8/8/8/8/8/8/K7", "side to move (w or b) is missing"},
       {"k7/8/8/8/8/8/8/K7 x", "must be w or b"},
       {"8/8/8/8/8/8/8/K7 w", "Black has no king"},
@@ -55,11 +55,11 @@ TEST_CASE("an impossible FEN is refused with the cause") {
       {"k6P/8/8/8/8/8/8/K7 w", "a pawn cannot stand on h8"},
       {"k7/8/8/8/8/8/R7/K7 w", "Black is in check, but it is White's move"},
       {"8/8/8/8/8/8/8/Kk6 b", "White is in check"},
-      {"k7/8/8/8/8/8/8/K7 w Z", "castling field has \"Z\""},
+      {"k7/8/8/8/8/8/8/K7 w Z", "castling field has 'Z'"},
       {"k7/8/8/8/8/8/8/K7 w - e9", "en-passant field"},
       {"k7/8/8/8/8/8/8/K7 w - - -1 1", "halfmove clock"},
       {"k7/8/8/8/8/8/8/K7 w - - 0 99999999999", "move number"},
-      {"k7/8/8/8/8/8/8/K7 w - - 0 1 moves", "unexpected \"moves\""}};
+      {"k7/8/8/8/8/8/8/K7 w - - 0 1 moves", "unexpected 'moves'"}};
   for (const auto& [fen, cause] : cases) CHECK_THROWS_WITH(parse_fen(fen), mentions(cause));
 }
 
@@ -79,7 +79,7 @@ TEST_CASE("one parser reads every way of writing a move") {
   for (const auto& [uci, spellings] : cases) {
     for (const char* text : spellings) CHECK(to_uci(parse_move(position, text)) == uci);
   }
-  CHECK_THROWS_WITH(parse_move(position, "Nd2"), mentions("\"Nd2\" is ambiguous"));
+  CHECK_THROWS_WITH(parse_move(position, "Nd2"), mentions("'Nd2' is ambiguous"));
   CHECK_THROWS_WITH(parse_move(position, "BXC4"), mentions("is ambiguous"));
   CHECK_THROWS_WITH(parse_move(position, "b7b8"), mentions("needs a piece to promote to"));
   CHECK_THROWS_WITH(parse_move(position, "b8=K"), mentions("needs a piece to promote to"));

@@ -74,15 +74,15 @@ TEST_CASE("games are told apart without results or tags") {
 TEST_CASE("a bad game is named, counted and skipped, and spoils no other") {
   const std::string good = "[Event \"good\"]\n\n1. e4 e5 *\n\n";
   const std::pair<const char*, const char*> cases[] = {
-      {"1. e4 e5\n2. Ke3 Nc6 1-0", "line 7: game 2: move 2: the move \"Ke3\" is illegal"},
-      {"1. e4 what 2. d4", "line 6: game 2: move 1 of Black: \"what\" is not a move"},
+      {"1. e4 e5\n2. Ke3 Nc6 1-0", "line 7: game 2: move 2: the move 'Ke3' is illegal"},
+      {"1. e4 what 2. d4", "line 6: game 2: move 1 of Black: 'what' is not a move"},
       {"1. e4 {never closed\n*", "line 6: game 2: a comment is not closed"},
       {"1. e4 (1. d4\n*", "line 6: game 2: a variation is not closed"},
       {"1. e4 ) *", "line 6: game 2: a ) closes no variation"},
       {"1. e4 f6 2. Qh5+ -- *", "null move is illegal in check"},
-      {"[Site \"cut\n1. e4 *", "line 6: game 2: the tag \"Site\" is not closed"},
-      {"[FEN \"8/8 w\"]\n1. e4 *", "line 6: game 2: FEN \"8/8 w\""},
-      {"[Variant \"Atomic\"]\n1. e4 *", "\"Atomic\" is neither chess nor Chess960"}};
+      {"[Site \"cut\n1. e4 *", "line 6: game 2: the tag 'Site' is not closed"},
+      {"[FEN \"8/8 w\"]\n1. e4 *", "line 6: game 2: FEN '8/8 w'"},
+      {"[Variant \"Atomic\"]\n1. e4 *", "'Atomic' is neither chess nor Chess960"}};
   for (const auto& [bad, cause] : cases) {
     std::string text = good;
     text.append("[Event \"bad\"]\n").append(bad).append("\n\n").append(good);

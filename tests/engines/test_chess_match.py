@@ -207,7 +207,7 @@ class Resuming(ChessMatchTest):
         self.assert_refused(run(PROGRAM, *words, "--visits", 6), self.journal, "first-limit")
         self.assert_refused(run(PROGRAM, *words, *VISITS, "--cpuct", 3), "another match", "cpuct")
         for damaged, mention in [
-            (kept.replace(":1,", ":2,", 1), "version 1, not '2'"),
+            (kept.replace(":2,", ":3,", 1), "versions 1 and 2, not '3'"),
             (kept.replace('"game":2', '"game":1'), "line 3: repeats a game"),
             (kept.replace('"ending"', '"end"', 1), "line 2: a field"),
         ]:

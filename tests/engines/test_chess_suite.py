@@ -32,7 +32,7 @@ class Suite(MatchTest):
         self.assertEqual([row["solved"] for row in rows], [solved for _, _, solved in cases])
         keys = "positions solved mates exact_mates proven_mates skipped".split()
         self.assertEqual([totals[key] for key in keys], [12, 4, 8, 3, 5, 2])
-        self.assertIn(f'{file}: line 14: the move "e5" is illegal', done.stderr)
+        self.assertIn(f"{file}: line 14: the move 'e5' is illegal", done.stderr)
         self.assertEqual(self.heard("a", "go"), ["go movetime 2000"] * 12)
 
     def test_a_crash_costs_one_position(self):

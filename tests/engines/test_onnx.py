@@ -36,7 +36,7 @@ class Export(OnnxTest):
         before = {path: path.read_bytes() for path in self.folder.iterdir()}
         for arguments, mention in (
             ((self.model, "--net", "uniform"), "--net FILE"),
-            ((self.net, "--net", self.net), "is the network itself"),
+            ((self.net, "--net", self.net), "is also read"),
             ((self.model, "--net", self.folder / "lost.pb"), "lost.pb"),
             ((self.folder / "no" / "folder.onnx", "--net", self.net), "cannot be written"),
             ((self.model, "--net", self.net, "--precision", "fp16"), "single precision"),

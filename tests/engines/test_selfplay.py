@@ -74,6 +74,7 @@ class SelfplayTest(ProgramTest):
 
     def pgn_games(self, folder=None):
         target = self.folder / "games.pgn"
+        target.unlink(missing_ok=True)
         self.assertEqual(run(CHESS, "export", folder or self.out, "--pgn", target).returncode, 0)
         with target.open(encoding="utf-8") as file:
             games = list(iter(lambda: chess.pgn.read_game(file), None))

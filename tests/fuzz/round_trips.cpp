@@ -109,13 +109,13 @@ TEST_CASE("random games survive a journal") {
                        .names = {awkward_text(random), awkward_text(random)},
                        .record = awkward_text(random) + "\r\n"});
     written.back().spending[1].seconds = random.uniform();
-    tools::Journal(file, "", identity).add(written.back());
+    tools::Journal({file}, {identity}).add(written.back());
   }
   const auto fields = [](const tools::JournalEntry& e) {
     return std::tie(e.game.number, e.game.result, e.detail, e.names, e.record,
                     e.spending[1].seconds);
   };
-  CHECK(std::ranges::equal(tools::Journal(file, "", identity).entries(), written, {}, fields,
+  CHECK(std::ranges::equal(tools::Journal({file}, {identity}).entries(), written, {}, fields,
                            fields));
 }
 

@@ -45,7 +45,10 @@ TEST_CASE("every finite half comes back from a float") {
   }
   CHECK(wrong == 0);
   CHECK(from_float16(0xC100) == -2.5f);
-  CHECK(from_float16(1) == 0x1p-24f);
+  CHECK(from_float16(0x7BFF) == 65504);
+  CHECK(from_float16(0x0400) == 0x1p-14f);
+  CHECK(from_float16(0x8003) == -0x3p-24f);
+  CHECK_FALSE(std::isfinite(from_float16(0x7E00)));
 }
 
 }  // namespace

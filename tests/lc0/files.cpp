@@ -221,16 +221,6 @@ TEST_CASE("heads are chosen by name") {
   CHECK(outputs(net) == usual);
 }
 
-TEST_CASE("half-precision weights keep their exact values") {
-  using lc0::detail::from_half;
-  CHECK(from_half(0x3C00) == 1);
-  CHECK(from_half(0xC100) == -2.5f);
-  CHECK(from_half(0x7BFF) == 65504);
-  CHECK(from_half(0x0400) == 0x1p-14f);
-  CHECK(from_half(0x8003) == -0x3p-24f);
-  CHECK_FALSE(std::isfinite(from_half(0x7E00)));
-}
-
 /// Makes one field, chosen at random, absent, shorter, renumbered or different.
 void damage(Proto& net, Random& random) {
   std::vector<Proto*> all{&net};

@@ -162,7 +162,7 @@ TEST_CASE("a failed export leaves nothing behind") {
     return refusal([&] { lc0::export_onnx(lc0::load(source), to); });
   };
   CHECK_THAT(attempt(folder / "missing/net.onnx"), mentions("net.onnx: cannot be written"));
-  CHECK_THAT(attempt(source.parent_path()), mentions("not a plain file"));
+  CHECK_THAT(attempt(source.parent_path()), mentions("Is a directory"));
   CHECK(std::distance(std::filesystem::directory_iterator(source.parent_path()), {}) == 1);
 }
 

@@ -151,8 +151,8 @@ TEST_CASE("a tree file that does not fit is refused by name, and changes nothing
                           mentions(file.path.string()));
     }
   }
-  file.write(whole.substr(0, 8) + '\2' + whole.substr(9));
-  refuses(Search{Nim{20}}, "version 2");
+  file.write(whole.substr(0, 8) + '\3' + whole.substr(9));
+  refuses(Search{Nim{20}}, "version 3");
   CHECK(contents(search.report()) == before);
   CHECK_THROWS_WITH(save_tree(search, file.path / "no folder"), mentions("cannot be written"));
 }

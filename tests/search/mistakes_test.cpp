@@ -33,7 +33,9 @@ namespace mistakes {
 namespace {
 
 auto names_the_range() {
-  return mentions("100, outside the range from -1 to 1") && mentions("utility_radius");
+  return mentions(
+      "100, outside the range from -1 to 1. Scale it, or declare another range with `float "
+      "utility_radius()");
 }
 
 TEST_CASE("an evaluation beyond the model's range is an error, and the search can go on") {
@@ -62,7 +64,8 @@ TEST_CASE("such an evaluation does not stay in a cache") {
 }
 
 TEST_CASE("an outcome beyond the range is an error, unless the model declares a wider one") {
-  const auto names_the_outcome = mentions("outcome has the utility") && mentions("from -1 to 1");
+  const auto names_the_outcome =
+      mentions("outcome has the utility -100, outside the range from -1 to 1");
   CHECK_THROWS_WITH(hornbeam::check_game(ScoredNim{}), names_the_outcome);
   CHECK_THROWS_WITH(Search{ScoredNim{}}.run(UniformEvaluator{}, {.visits = 1000}),
                     names_the_outcome);

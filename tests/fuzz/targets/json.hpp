@@ -11,8 +11,10 @@
 /// chooses.
 namespace fuzz::json {
 
+inline tools::MatchIdentity match_identity() { return {{{"seed", 1}}, {{"net", "checksum 1"}}}; }
+
 inline std::size_t games_in_journal(const std::filesystem::path& path) {
-  return tools::Journal(path.string(), "", {{"seed", 1}}).entries().size();
+  return tools::Journal({path.string()}, match_identity()).entries().size();
 }
 
 inline void read_journal(std::string_view bytes) {
@@ -37,7 +39,7 @@ inline void run(std::string_view bytes) {
 }
 
 inline std::string written_journal() {
-  tools::Journal journal(file_with("").string(), "", {{"seed", 1}});
+  tools::Journal journal({file_with("").string()}, match_identity());
   journal.add({.ending = "mate", .names = {"a", "b"}, .record = "1. e4 *\n"});
   journal.add({.game = {.number = 1, .result = -1}, .forfeit = true});
   return detail::read_file(scratch_path());

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/text.hpp"
+#include "hornbeam/io/text.hpp"
 
 // Bounds TensorRT's cache folder, whose layout is that of `tensorrt_options`. Other processes may
 // use and trim it at the same time, so a file that cannot be read or removed is passed over.
