@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -13,49 +13,13 @@
 #include "hornbeam/core/leaf.hpp"
 #include "hornbeam/io/gzip.hpp"
 #include "hornbeam/nets/lc0/encoder.hpp"
+#include "hornbeam/play/chess/v6_record.hpp"
 #include "hornbeam/play/record.hpp"
 
 // Lc0's training records of version 6.
 namespace hornbeam::lc0 {
 
 namespace detail {
-
-struct V6 {
-  std::uint32_t version = 6;
-  std::uint32_t input_format = 1;
-  std::array<float, policy_size> policy{};
-  std::array<std::uint32_t, 2 * castling_plane> masks{};  ///< In halves, so that nothing is padded.
-  std::array<std::uint8_t, 4> castling{};
-  std::uint8_t side_or_en_passant = 0;
-  std::uint8_t clock = 0;
-  std::uint8_t flags = 0;
-  std::uint8_t unused = 0;
-  std::array<float, 6> root_and_best{};  ///< Their Q, their D and their M.
-  float plies_left = 0;
-  float result = 0;
-  float result_draw = 0;
-  Estimate played{};
-  Estimate network{NAN, NAN, NAN};
-  std::uint32_t visits = 0;
-  std::uint16_t played_index = 0;
-  std::uint16_t best_index = 0;
-  float divergence = 0;
-  float reserved = 0;
-
-  static constexpr int length_limit = 16;
-  static constexpr int adjudicated = 32;
-  static constexpr int deleted = 64;
-
-  [[nodiscard]] Bitboard mask(std::size_t plane) const {
-    return flipped(Bitboard{masks[2 * plane + 1]} << 32 | masks[2 * plane]);
-  }
-  void set_mask(std::size_t plane, Bitboard squares) {
-    masks[2 * plane] = static_cast<std::uint32_t>(flipped(squares));
-    masks[2 * plane + 1] = static_cast<std::uint32_t>(flipped(squares) >> 32);
-  }
-};
-
-static_assert(sizeof(V6) == 8356);
 
 inline void write_position(const chess::Position& position, V6& out) {
   out.input_format = position.chess960() ? 2 : 1;
@@ -70,6 +34,12 @@ inline void write_position(const chess::Position& position, V6& out) {
   out.clock = static_cast<std::uint8_t>(std::min(position.halfmove_clock(), 255));
 }
 
+/// A running mean may pass its bounds by rounding, and the rescorer then refuses the whole game.
+inline Estimate within_bounds(const Estimate& value) {
+  return {std::clamp(value.win_minus_loss, -1.0f, 1.0f), std::clamp(value.draw, 0.0f, 1.0f),
+          std::max(value.extra, 0.0f)};
+}
+
 inline void write_search(const chess::Position& position, const MoveRecord& move, V6& out) {
   MoveList<chess::Move> legal;
   position.legal_moves(legal);
@@ -78,98 +48,33 @@ inline void write_search(const chess::Position& position, const MoveRecord& move
   float sum = 0;
   for (const auto [action, count] : move.policy) sum += count;
   for (const auto [action, count] : move.policy) out.policy[action] += count / sum;
-  out.root_and_best = {move.root.win_minus_loss, move.best.win_minus_loss, move.root.draw,
-                       move.best.draw,           move.root.extra,          move.best.extra};
-  out.played = move.played;
+  if (move.policy.empty()) out.policy[move.action] = 1;  // The rescorer checks every record's sum.
+  const Estimate root = within_bounds(move.root);
+  const Estimate best = within_bounds(move.best);
+  out.root_and_best = {root.win_minus_loss, best.win_minus_loss, root.draw,
+                       best.draw,           root.extra,          best.extra};
+  out.played = within_bounds(move.played);
   out.visits = move.visits;
   out.played_index = static_cast<std::uint16_t>(move.action);
   out.best_index =
       static_cast<std::uint16_t>(std::ranges::max_element(out.policy) - out.policy.begin());
 }
 
-/// One record's position, and how its moves are numbered.
-class V6Position {
- public:
-  explicit V6Position(const V6& record)
-      : record_(record), format_(input_format(record.input_format)) {
-    frame.mover = (format_.canonical ? record.flags >> 7 : record.side_or_en_passant) & 1;
-    frame.transform = format_.canonical ? record.flags & 7 : 0;
-  }
+inline int flags_of(Finish finish) {
+  if (finish == Finish::rules) return 0;
+  return V6::adjudicated | (finish == Finish::unfinished ? V6::length_limit : 0);
+}
 
-  Frame frame;
+/// From the first position. The estimate of the last search counts that search's own move.
+inline float plies_left(const GameRecord& game) {
+  const auto plies = static_cast<float>(game.moves.size());
+  return game.finish == Finish::rules ? plies : plies - 1 + game.moves.back().best.extra;
+}
 
-  [[nodiscard]] std::string placement() const {
-    std::string text;
-    for (int rank = 7; rank >= 0; --rank) {
-      for (Square square = 8 * rank; square < 8 * rank + 8; ++square) {
-        const char letter = letter_at(square);
-        const bool goes_on = letter == '1' && !text.empty() && std::isdigit(text.back()) != 0;
-        goes_on ? void(++text.back()) : text.push_back(letter);
-      }
-      if (rank > 0) text += '/';
-    }
-    return text + (frame.mover == chess::white ? " w " : " b ");
-  }
-
-  [[nodiscard]] chess::Position position() const {
-    const std::string rest = castling() + ' ' + en_passant() + ' ' + std::to_string(record_.clock);
-    // Only then do K and Q name the outermost rooks wherever they stand.
-    const chess::Position lenient = chess::parse_fen(placement() + rest + " 1", {true});
-    return chess::parse_fen(chess::to_fen(lenient));
-  }
-
- private:
-  [[nodiscard]] bool has(std::size_t plane, Square square) const {
-    return (record_.mask(plane) >> frame.turn(square) & 1) != 0;
-  }
-
-  [[nodiscard]] char letter_at(Square square) const {
-    for (std::size_t plane = 0; plane < 12; ++plane) {
-      if (has(plane, square)) return "PNBRQKpnbrqk"[(plane + 6 * frame.mover) % 12];
-    }
-    return '1';
-  }
-
-  [[nodiscard]] std::string castling() const {
-    std::string text;
-    for (int i = 0; i < 4; ++i) {
-      if (record_.castling[i] == 0) continue;
-      const int letter =
-          format_.rook_squares ? 'a' + std::countr_zero(record_.castling[i]) : "qk"[i % 2];
-      text +=
-          static_cast<char>((i / 2 ^ frame.mover) == chess::white ? std::toupper(letter) : letter);
-    }
-    return text.empty() ? "-" : text;
-  }
-
-  /// The first two formats show it only by the double step in their history.
-  [[nodiscard]] std::string en_passant() const {
-    constexpr std::size_t their_pawns = 6;
-    const int rows = frame.mover == chess::white ? 0 : 56;
-    for (int file = 0; file < 8; ++file) {
-      const Square from = (48 + file) ^ rows;
-      const Square to = (32 + file) ^ rows;
-      const bool stepped = has(planes_per_slot + their_pawns, from) && !has(their_pawns, from) &&
-                           !has(planes_per_slot + their_pawns, to) && has(their_pawns, to);
-      if (format_.canonical ? (record_.side_or_en_passant >> file_of(frame.turn(to)) & 1) != 0
-                            : stepped) {
-        return chess::detail::square_text((40 + file) ^ rows);
-      }
-    }
-    return "-";
-  }
-
-  const V6& record_;
-  InputFormat format_;
-};
-
-/// Plays the record's move, and returns what it says of it.
-inline MoveRecord read_search(const V6& record, Frame frame, chess::Position& position) {
-  MoveList<chess::Move> legal;
-  position.legal_moves(legal);
-  const auto* played = std::ranges::find(legal, record.played_index,
-                                         [&](chess::Move move) { return frame.index_of(move); });
-  if (played == legal.end()) throw Error("its played move is not legal");
+inline std::vector<PolicyCount> read_policy(const V6& record, Frame frame,
+                                            const chess::Position& position,
+                                            const MoveList<chess::Move>& legal) {
+  if ((record.flags & V6::deleted) != 0) return {};
   std::vector<hornbeam::detail::PolicyWeight> weights;
   for (const chess::Move move : legal) {
     const double visits = record.policy[frame.index_of(move)] * std::max(record.visits - 1.0, 0.5);
@@ -179,12 +84,33 @@ inline MoveRecord read_search(const V6& record, Frame frame, chess::Position& po
         record.visits > 1 && std::abs(visits - std::round(visits)) < 1e-6 * visits;
     weights.push_back({policy_index(position, move), is_count ? std::round(visits) : visits});
   }
+  return hornbeam::detail::to_counts(weights);
+}
+
+/// Plays the record's move, and returns what it says of it.
+inline MoveRecord read_search(const V6& record, Frame frame, chess::Position& position) {
+  MoveList<chess::Move> legal;
+  position.legal_moves(legal);
+  const auto* played = std::ranges::find(legal, record.played_index,
+                                         [&](chess::Move move) { return frame.index_of(move); });
+  if (played == legal.end()) throw Error("its played move is not legal");
   const auto& [root_q, best_q, root_d, best_d, root_m, best_m] = record.root_and_best;
   MoveRecord move{
       policy_index(position, *played), record.visits, {root_q, root_d, root_m},
-      {best_q, best_d, best_m},        record.played, hornbeam::detail::to_counts(weights)};
+      {best_q, best_d, best_m},        record.played, read_policy(record, frame, position, legal)};
   position.play(*played);
   return move;
+}
+
+/// The moves so far are its opening, so that its positions keep their history.
+inline GameRecord game_up_to(const chess::Position& position, float result) {
+  GameRecord game{.start = Encoder::start_text(position), .result = result};
+  chess::Position earlier = position.start();
+  for (const chess::Move move : position.moves()) {
+    game.moves.push_back({.action = policy_index(earlier, move)});
+    earlier.play(move);
+  }
+  return game;
 }
 
 inline void append_record(const V6& record, chess::Position& position,
@@ -194,15 +120,13 @@ inline void append_record(const V6& record, chess::Position& position,
   const V6Position shown(record);
   const float result = shown.frame.mover == chess::white ? record.result : 0 - record.result;
   if (!(std::abs(result) <= 1)) throw Error("its result is not from -1 to 1");
+  const bool follows = !games.empty() && !position.outcome() &&
+                       chess::to_fen(position).starts_with(shown.placement());
+  if (!follows) position = shown.position();
   // Lc0's rescorer may give the positions before a blunder another result.
-  if (games.empty() || position.outcome() || games.back().result != result ||
-      !chess::to_fen(position).starts_with(shown.placement())) {
-    position = shown.position();
-    games.push_back({.start = Encoder::start_text(position), .result = result});
-  }
+  if (!follows || games.back().result != result) games.push_back(game_up_to(position, result));
   GameRecord& game = games.back();
-  MoveRecord& move = game.moves.emplace_back(read_search(record, shown.frame, position));
-  if ((record.flags & V6::deleted) != 0) move.policy.clear();
+  const MoveRecord& move = game.moves.emplace_back(read_search(record, shown.frame, position));
   for (const Estimate& value : {move.root, move.best, move.played}) {
     if (!hornbeam::detail::is_finite(value)) throw Error("it has a value that is NaN or infinite");
   }
@@ -214,21 +138,23 @@ inline void append_record(const V6& record, chess::Position& position,
 
 }  // namespace detail
 
-/// A record for each position of the game that has a policy. Lc0's trainer wants them gzipped, a
-/// game to a file. The network's own values are written as NaN, and its divergence as 0.
+/// A record for each move, or nothing if no move has a policy. Those without one are marked, so
+/// that Lc0's rescorer follows the game through them and then drops them. Lc0's trainer wants the
+/// records gzipped, a game to a file. The network's own values are written as NaN, and its
+/// divergence as 0.
 inline std::string to_v6(const GameRecord& game) {
   std::string bytes;
-  const bool ended = game.finish == Finish::rules || game.moves.empty();
-  float left = static_cast<float>(game.moves.size()) + (ended ? 0 : game.moves.back().best.extra);
+  const auto has_policy = [](const MoveRecord& move) { return !move.policy.empty(); };
+  if (std::ranges::none_of(game.moves, has_policy)) return bytes;
+  const float plies = detail::plies_left(game);
+  float ply = 0;
   replay(Encoder{}, game,
          [&](const chess::Position& position, chess::Move, const MoveRecord& move) {
-           detail::V6 record{.plies_left = left--};
-           if (move.policy.empty()) return;
+           detail::V6 record{.plies_left = std::max(plies - ply++, 0.0f)};
            detail::write_position(position, record);
            detail::write_search(position, move, record);
-           record.flags = ended                               ? 0
-                          : game.finish == Finish::unfinished ? detail::V6::length_limit
-                                                              : detail::V6::adjudicated;
+           record.flags = static_cast<std::uint8_t>(detail::flags_of(game.finish) |
+                                                    (has_policy(move) ? 0 : detail::V6::deleted));
            record.result = position.to_move() == chess::white ? game.result : 0 - game.result;
            record.result_draw = game.result == 0 ? 1 : 0;
            bytes.append(reinterpret_cast<const char*>(&record), sizeof record);
