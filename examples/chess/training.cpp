@@ -54,7 +54,8 @@ SelfplayProgress play_self(const Options& options, const NetworkOptions& network
       return Opening<Position>{random_chess960(random)};
     };
   }
-  tools::NetworkWatch<Position> watch(plan, [&] { return load_model(plan.settings, network); });
+  tools::NetworkWatch<Position> watch(
+      plan, [&](const tools::Settings& settings) { return load_model(settings, network); });
   style.values = chess::detail::values_for(player.values, false);
   style.newer_network = [&] { return watch.newer(); };
   Store& store = open_store();
@@ -172,7 +173,11 @@ std::set<std::filesystem::path> files_below(const std::filesystem::path& source)
 int import_v6(const std::string& source, const std::string& out, std::uint64_t generation) {
   Chunk chunk{"chess",
               lc0::Encoder::layout().actions,
-              {generation, 0, "unknown", "unknown", "import of " + source}};
+              {.generation = generation,
+               .network = "unknown",
+               .device = "unknown",
+               .worker = "import of " + source,
+               .unique_numbers = true}};  // A game's number is a hash of its records.
   std::optional<Store> store;
   std::size_t added = 0;
   const auto flush = [&] {

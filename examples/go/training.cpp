@@ -57,8 +57,10 @@ SelfplayProgress play_self(Options options, const std::vector<int>& sizes,
   style.opening = openings_for(options, sizes, plan);
   // The network must see what training will show it.
   options.network.conservative_pass = options.network.passing_hacks = false;
-  tools::NetworkWatch<go::Position> watch(plan,
-                                          [&] { return Evaluators(plan.settings).model(options); });
+  tools::NetworkWatch<go::Position> watch(plan, [&](const tools::Settings& settings) {
+    options.common = settings;
+    return Evaluators(settings).model(options);
+  });
   style.newer_network = [&] { return watch.newer(); };
   Store& store = open_store();
   return selfplay(katago::Encoder{}, watch.first(), store, plan.options, style);

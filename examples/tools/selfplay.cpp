@@ -1,5 +1,6 @@
 #include "tools/selfplay.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -8,6 +9,9 @@
 
 #ifndef _WIN32
 #include <unistd.h>
+#endif
+#ifdef __GLIBC__
+#include <malloc.h>
 #endif
 
 #include "tools/json.hpp"
@@ -157,11 +161,30 @@ void print_selfplay_text(const SelfplayProgress& done, const Store& store) {
             << " that were played on, " << done.false_resignations << " were not lost\n";
 }
 
+/// Divides `--memory` between the cache and the games.
+void share_memory(SelfplayPlan& plan) {
+  Settings& settings = plan.settings;
+  if (const std::size_t most = settings.memory_mb / 8; settings.cache_mb > most) {
+    if (settings.cache_mb != Settings{}.cache_mb) {
+      std::cerr << "Warning: the cache gets an eighth of --memory at most: " << most << " MB.\n";
+    }
+    settings.cache_mb = most;
+  }
+  // There are two caches while one network replaces another. The games' share does not follow
+  // `--cache`, which must not change them.
+  plan.options.memory_bytes = (settings.memory_mb << 20) / 4 * 3;
+#ifdef __GLIBC__
+  // Otherwise each thread's heap reserves 64 MB of address space.
+  mallopt(M_ARENA_MAX, static_cast<int>(1 + settings.memory_mb / 256));
+#endif
+}
+
 int run_selfplay(SelfplayRequest request, const std::string& game, const PlaySelf& play) {
   SelfplayPlan& plan = request.plan;
   SelfplayOptions& options = plan.options;
   const Settings& settings = plan.settings;
   require_backend(settings);
+  share_memory(plan);
   options.seed = settings.seed;
   options.visits = settings.visits > 0 ? settings.visits : options.visits;
   options.gumbel = settings.methods.gumbel;

@@ -37,9 +37,9 @@ Command selfplay_command(const Settings& settings, const std::string& game,
 template <class G>
 class NetworkWatch {
  public:
-  /// Refers to the plan.
-  NetworkWatch(const SelfplayPlan& plan, std::function<Model<G>()> load)
-      : plan_(plan), load_(std::move(load)), stamp_(stamp()), model_(load_()) {}
+  /// Refers to the plan. `load` is given the plan's settings, whose cache fits in `--memory`.
+  NetworkWatch(const SelfplayPlan& plan, std::function<Model<G>(const Settings&)> load)
+      : plan_(plan), load_(std::move(load)), stamp_(stamp()), model_(load_(plan.settings)) {}
 
   /// Games of a network without a generation count as the newest that the folder has.
   SelfplayNetwork<G> first() {
@@ -51,7 +51,7 @@ class NetworkWatch {
   std::optional<SelfplayNetwork<G>> newer() {
     if (!is_file() || std::exchange(stamp_, stamp()) == stamp_) return std::nullopt;
     try {
-      Model<G> model = load_();
+      Model<G> model = load_(plan_.settings);
       if (model.evaluator.fingerprint() == model_.evaluator.fingerprint()) return std::nullopt;
       model_ = std::move(model);
     } catch (const Error& error) {  // It may be in the middle of being copied.
@@ -77,7 +77,7 @@ class NetworkWatch {
   }
 
   const SelfplayPlan& plan_;
-  std::function<Model<G>()> load_;
+  std::function<Model<G>(const Settings&)> load_;
   hornbeam::detail::FileStamp stamp_;
   Model<G> model_;
   std::uint64_t generation_ = 0;

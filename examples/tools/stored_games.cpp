@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "hornbeam/io/output_file.hpp"
-#include "hornbeam/play/chunk_index.hpp"
+#include "hornbeam/play/game_identity.hpp"
 
 #include "tools/destination.hpp"
 #include "tools/words.hpp"
@@ -46,7 +46,7 @@ std::size_t for_each_stored_game(const std::string& source, const std::string& g
   for (const std::filesystem::path& file : chunk_files(to_path(source))) {
     const Chunk chunk = chunk_or_complaint(file, game).value_or(Chunk{});
     for (const GameRecord& record : chunk.games) try {
-        const std::uint64_t id = hornbeam::detail::game_id(chunk.origin.seed, record.number);
+        const std::uint64_t id = hornbeam::detail::game_id(chunk.origin, record);
         if (seen.contains(id)) continue;
         visit(chunk.origin, record);
         seen.insert(id);

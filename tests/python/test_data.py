@@ -1,6 +1,7 @@
 """Self-play, chunks and the window."""
 
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -55,6 +56,28 @@ class Data(FolderTest):
         with self.assertRaises(KeyboardInterrupt):
             hb.selfplay(hb.uniform("connect-four"), store, 10**9, QUICK, progress=give_up)
         self.assertGreater(hb.Store("connect-four", self.folder).games, 0)
+
+    def test_calls_that_fill_one_folder_share_the_work(self):
+        def play(_):
+            store = hb.Store("connect-four", self.folder)
+            return hb.selfplay(hb.rollouts("connect-four"), store, 200, QUICK)
+
+        with ThreadPoolExecutor(2) as pool:
+            ends = list(pool.map(play, range(2)))
+        self.assertEqual([end.games for end in ends], [200, 200])
+        self.assertEqual(sum(end.played for end in ends), 200)
+
+    def test_games_that_are_handed_on_keep_their_run(self):
+        merged = hb.Store("connect-four", self.folder / "merged")
+        runs = [(hb.uniform, ""), (hb.rollouts, ""), (hb.uniform, "a"), (hb.rollouts, "a")]
+        totals = []
+        for place, (evaluator, name) in enumerate(runs):
+            store = hb.Store("connect-four", self.folder / str(place))
+            hb.selfplay(evaluator("connect-four"), store, 3, QUICK, run=name)
+            for chunk, origin in store.chunks().items():
+                merged.add(store.read(chunk), origin)
+            totals.append(merged.games)
+        self.assertEqual(totals, [3, 6, 9, 9])
 
     def test_chess_is_mirrored_together_with_its_policy(self):
         start, mirror = "8/8/8/8/8/k7/6p1/2K5 b - - 0 1", "8/8/8/8/8/7k/1p6/5K2 b - - 0 1"

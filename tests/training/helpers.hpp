@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
+#include <filesystem>
 #include <fstream>
 #include <string>
 #include <vector>
@@ -35,11 +37,23 @@ inline void write(const std::filesystem::path& path, const std::string& bytes) {
   std::ofstream(path, std::ios::binary) << bytes;
 }
 
+inline void make_older(const std::filesystem::path& path, std::chrono::minutes age) {
+  std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) - age);
+}
+
 struct Shelf : TemporaryFolder {
   std::string warnings;
 
   Store open(const std::string& game = "connect-four") {
     return {game, path, {[this](const std::string& text) { warnings += text + '\n'; }}};
+  }
+
+  /// As `cp` would.
+  void copy_chunks_from(const Shelf& other) const {
+    for (const auto& entry : std::filesystem::directory_iterator(other.path)) {
+      if (entry.path().extension() != ".safetensors") continue;
+      std::filesystem::copy(entry.path(), path, std::filesystem::copy_options::overwrite_existing);
+    }
   }
 
   [[nodiscard]] std::vector<GameRecord> games() const {

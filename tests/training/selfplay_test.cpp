@@ -1,6 +1,8 @@
 #include "hornbeam/play/selfplay.hpp"
 
 #include <atomic>
+#include <future>
+#include <latch>
 
 #include "hornbeam/eval/device_pool.hpp"
 
@@ -147,4 +149,136 @@ TEST_CASE("self-play takes up a newer network, and stops on request") {
   CHECK(shelf.games().size() == done.played);
   CHECK(shelf.open().chunks().front().origin.generation == 0);
   CHECK(shelf.open().chunks().back().origin.network == "second#2");
+}
+
+TEST_CASE("runs in one folder at once share the work") {
+  SelfplayOptions options{.games = 12, .visits = 4, .max_moves = 6};
+  options.first_game = GENERATE(std::optional<std::uint64_t>(), 5);
+  const bool same_seed = options.first_game || GENERATE(true, false);
+  Shelf shelf;
+  std::latch both_play(2);
+  const auto run = [&](std::uint64_t seed) {
+    bool arrived = false;
+    const auto opening = [&](std::uint64_t /*number*/, Random& /*random*/) {
+      if (!std::exchange(arrived, true)) both_play.arrive_and_wait();
+      return Opening<ConnectFour>{};
+    };
+    SelfplayOptions own = options;
+    own.seed = seed;
+    Store store("connect-four", shelf.path);
+    return selfplay(ConnectFourEncoder{}, {Gloomy{}}, store, own, {.opening = opening});
+  };
+  auto other = std::async(std::launch::async, run, same_seed ? 0 : 1);
+  const SelfplayProgress first = run(0);
+  const SelfplayProgress second = other.get();
+  CHECK((first.games == 12 && second.games == 12));
+  CHECK(first.played + second.played == 12);
+  CHECK(shelf.games().size() == 12);
+  Shelf alone;
+  play(alone, options);
+  CHECK((shelf.games() == alone.games()) == same_seed);
+}
+
+TEST_CASE("a run waits for the games of another, and takes them over when that one ends") {
+  Shelf shelf;
+  std::optional<detail::SelfplayClaims> other(std::in_place, shelf.path, 0);
+  other->take_turn([](const auto& /*others*/) {
+    detail::NumberSet numbers;
+    numbers.insert(1, 2);
+    return numbers;
+  });
+  SelfplayOptions options{.games = 6, .visits = 2, .max_moves = 2};
+  std::vector<std::uint64_t> stored_meanwhile;
+  options.progress = [&](const SelfplayProgress& now) {
+    if (!other || now.games < 4) return;
+    for (const GameRecord& game : shelf.games()) stored_meanwhile.push_back(game.number);
+    other.reset();
+  };
+  CHECK(play(shelf, options).played == 6);
+  CHECK(stored_meanwhile == std::vector<std::uint64_t>{0, 3, 4, 5});
+}
+
+TEST_CASE("the claim of a run that shows no sign of life is disregarded") {
+  const Shelf shelf;
+  const auto claimed_by_others = [](detail::SelfplayClaims& claims) {
+    bool any = false;
+    claims.take_turn([&](const detail::SelfplayClaims::Others& others) {
+      any = !others.by_seed.empty();
+      detail::NumberSet numbers;
+      numbers.insert(7);
+      return numbers;
+    });
+    return any;
+  };
+  detail::SelfplayClaims patient(shelf.path, 0, std::chrono::hours(1));
+  detail::SelfplayClaims impatient(shelf.path, 0, Seconds(0));
+  CHECK_FALSE(claimed_by_others(patient));
+  CHECK_FALSE(claimed_by_others(impatient));
+  CHECK(claimed_by_others(patient));
+}
+
+TEST_CASE("merged runs keep all their games, and one that is played twice counts once") {
+  SelfplayOptions options{.games = 4, .visits = 3, .max_moves = 4};
+  options.first_game = GENERATE(std::optional<std::uint64_t>(), 0);
+  Shelf shelf;
+  play(shelf, options);
+  Gloomy network;
+  SelfplayStyle<ConnectFour> style;
+  std::uint64_t expected = 8;
+  SECTION("another network") { network.name = 1; }
+  SECTION("other settings") { options.resign_moves = 9; }
+  SECTION("other openings") {
+    style.opening = [](std::uint64_t /*number*/, Random& /*random*/) {
+      return Opening<ConnectFour>{.moves = {3}};
+    };
+  }
+  SECTION("only other threads and chunks") {
+    options.threads = 2;
+    options.chunk_games = 3;
+    expected = 4;
+  }
+  Shelf other;
+  play(other, options, network, style);
+  shelf.copy_chunks_from(other);
+  CHECK(shelf.open().games() == expected);
+  CHECK(play(shelf, options, network, style).played == 0);
+}
+
+TEST_CASE("a range of a named run counts once, also if a newer network played it again") {
+  SelfplayOptions options{.games = 3, .first_game = 10, .visits = 2, .max_moves = 4, .run = "a"};
+  Shelf shelf;
+  play(shelf, options);
+  Shelf late;
+  options.visits = 3;
+  options.generation = 1;
+  options.run = GENERATE("a", "b");
+  play(late, options, Gloomy{1});
+  shelf.copy_chunks_from(late);
+  CHECK(shelf.open().games() == (options.run == "a" ? 3 : 6));
+}
+
+TEST_CASE("the memory limits the games at once, and does not change them") {
+  SelfplayOptions options{.games = 12, .visits = 6, .max_moves = 6, .threads = 8, .batch = 64};
+  Shelf roomy;
+  play(roomy, options);
+  CHECK(roomy.warnings.empty());
+  options.memory_bytes = 512 << 10;
+  Shelf tight;
+  const SelfplayProgress done = play(tight, options);
+  CHECK(done.evaluations == done.batches);
+  CHECK_THAT(tight.warnings, mentions("holds 2 games at once"));
+  CHECK(tight.games() == roomy.games());
+}
+
+TEST_CASE("an arena that expects little still gives more") {
+  detail::Arena arena;
+  arena.expect_at_most(1000);
+  detail::Arena::Block block;
+  std::vector<detail::Index> pieces;
+  for (std::uint64_t i = 0; i < 300; ++i) {
+    pieces.push_back(arena.carve(64, block));
+    std::fill_n(arena.at<std::uint64_t>(pieces.back()), 64, i);
+  }
+  CHECK(pieces.back() >= detail::Arena::chunk_units);
+  for (std::uint64_t i = 0; i < 300; ++i) REQUIRE(arena.at<std::uint64_t>(pieces[i])[63] == i);
 }

@@ -119,3 +119,17 @@ TEST_CASE("a chunk that breaks the rules is set aside, and older games take its 
   CHECK(store.refused() == 1);
   CHECK_THAT(shelf.warnings, mentions("worker anna"));
 }
+
+TEST_CASE("the window takes the games of merged runs, and a copy of one once") {
+  Shelf shelf;
+  Store store = shelf.open();
+  Chunk chunk = chunk_of(0, 3);
+  store.add(chunk);
+  chunk.origin.run = 1;
+  store.add(chunk);
+  write(shelf.path / "copy.safetensors", detail::chunk_bytes(chunk_of(1, 3)));
+  FourWindow window;
+  window.update(store);
+  CHECK(window.games() == 7);
+  CHECK(store.games() == 7);
+}

@@ -43,7 +43,7 @@ inline nb::tuple to_python(const Estimate& value) {
 
 inline nb::tuple to_python(const Origin& origin) {
   return nb::make_tuple(origin.generation, origin.seed, origin.network, origin.device,
-                        origin.worker);
+                        origin.worker, origin.run, origin.unique_numbers);
 }
 
 inline nb::tuple to_python(const Findings& found) {
@@ -121,6 +121,7 @@ inline Origin origin_from(nb::handle object) {
   Origin origin;
   Attributes{object}("generation", origin.generation)("seed", origin.seed)(
       "network", origin.network)("device", origin.device)("worker", origin.worker);
+  Attributes{object}("run", origin.run)("unique_numbers", origin.unique_numbers);
   return origin;
 }
 
@@ -143,6 +144,9 @@ inline SelfplayOptions selfplay_options_from(nb::handle object) {
   read("resign_threshold", to.resign_threshold)("resign_moves", to.resign_moves);
   read("playthrough", to.playthrough)("max_moves", to.max_moves)("threads", to.threads);
   read("batch", to.batch)("parallel", to.parallel)("chunk_games", to.chunk_games);
+  std::uint32_t memory_mb = 0;
+  read("memory_mb", memory_mb);
+  to.memory_bytes = std::size_t{memory_mb} << 20;
   return to;
 }
 

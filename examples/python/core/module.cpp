@@ -194,12 +194,13 @@ void bind_window(nb::module_& module) {
       .def("sample", sample);
 }
 
-/// `plan` has the attributes `games`, `first_game`, `worker`, `generation`, `progress` and `newer`.
+/// `plan` has the attributes `games`, `first_game`, `worker`, `generation`, `run`, `progress` and
+/// `newer`.
 nb::tuple play_self(const AnyNetwork& network, Store& store, nb::handle settings,
                     const Positions& openings, nb::handle plan) {
   SelfplayOptions options = selfplay_options_from(settings);
   Attributes{plan}("games", options.games)("first_game", options.first_game);
-  Attributes{plan}("worker", options.worker)("generation", options.generation);
+  Attributes{plan}("worker", options.worker)("generation", options.generation)("run", options.run);
   options.progress = [&](const SelfplayProgress& now) {
     check_interrupt();
     const nb::gil_scoped_acquire lock;

@@ -37,6 +37,7 @@ class SelfplayOptions:
     batch: int = 0
     parallel: int = 4096
     chunk_games: int = 1024
+    memory_mb: int = 2048
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,16 @@ def selfplay(
     worker: str | None = None,
     progress: Callable[[SelfplayProgress], None] | None = None,
     newer: Callable[[], Evaluator | None] | None = None,
+    run: str = "",
 ) -> SelfplayProgress:
     """Plays, without the GIL, until the store holds `games`; or those from `first_game` on.
 
     Game n starts from opening n, modulo their number. `generation` replaces the network's in the
     chunks. `newer` is asked about once a second for another evaluator. If a callback raises, or on
     Ctrl-C, the finished games are written first.
+
+    Calls that fill one folder at once share the work. A program that deals out ranges itself names
+    its `run` instead: a number that it stores twice then counts once, whatever the networks.
     """
 
     def report(fields: tuple[Any, ...]) -> None:
@@ -91,6 +96,7 @@ def selfplay(
         first_game=first_game,
         generation=generation,
         worker=worker or f"{socket.gethostname()}:{os.getpid()}",
+        run=run,
         progress=report,
         newer=ask,
     )

@@ -27,6 +27,10 @@ class Origin:
     network: str = ""
     device: str = ""
     worker: str = ""
+    run: int = 0
+    """Tells apart games with one seed and number. Self-play makes it from network and settings."""
+    unique_numbers: bool = False
+    """Games with one run, seed and number count once even if they differ."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Finish(enum.IntEnum):
 @dataclass(frozen=True)
 class GameRecord:
     number: int
-    """With the origin's seed, this is the game's identity."""
+    """Among the games of its origin's run and seed."""
     moves: Sequence[MoveRecord]
     result: float = 0
     """For player 0."""
@@ -103,6 +107,7 @@ class Store:
         return int(self._core.refused())
 
     def has(self, seed: int, number: int) -> bool:
+        """In any run."""
         with self._guard(shared=True):
             return bool(self._core.has(seed, number))
 
@@ -115,7 +120,7 @@ class Store:
             return [_game_of(fields) for fields in self._core.read(chunk)]
 
     def add(self, games: Iterable[GameRecord], origin: Origin) -> int:
-        """Writes one chunk of those games that are not here yet, and returns their number."""
+        """Writes one chunk of the games whose run, seed and number are new; returns how many."""
         with self._guard():
             return int(self._core.add(origin, games))
 

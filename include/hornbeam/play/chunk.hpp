@@ -24,6 +24,10 @@ struct Origin {
   std::string network{};
   std::string device{};
   std::string worker{};
+  /// Tells apart games with one seed and number. Self-play makes it from its network and settings.
+  std::uint64_t run = 0;
+  /// Games with one run, seed and number count once even if they differ.
+  bool unique_numbers = false;
 
   friend bool operator==(const Origin&, const Origin&) = default;
 };
@@ -178,12 +182,26 @@ inline std::string chunk_bytes(const Chunk& chunk) {
                         {"seed", std::to_string(chunk.origin.seed)},
                         {"network", chunk.origin.network},
                         {"device", chunk.origin.device},
-                        {"worker", chunk.origin.worker}});
+                        {"worker", chunk.origin.worker},
+                        {"run", std::to_string(chunk.origin.run)},
+                        {"unique_numbers", chunk.origin.unique_numbers ? "1" : "0"}});
   ChunkColumns columns;
   for (const GameRecord& game : chunk.games) columns.add(game);
   columns.for_each(
       [&](const char* name, const auto& column, const auto& row) { file.put(name, column, row); });
   return serialise(std::move(file));
+}
+
+/// Chunks that name no run are all of one, in which the seed and the number tell the game.
+inline Origin origin_of(const Safetensors& file) {
+  const bool has_run = file.metadata.contains("run");
+  return {.generation = file.number("generation"),
+          .seed = file.number("seed"),
+          .network = file.text("network"),
+          .device = file.text("device"),
+          .worker = file.text("worker"),
+          .run = has_run ? file.number("run") : 0,
+          .unique_numbers = !has_run || file.number("unique_numbers") != 0};
 }
 
 inline Chunk chunk_of(const Safetensors& file) {
@@ -195,9 +213,7 @@ inline Chunk chunk_of(const Safetensors& file) {
   });
   Chunk chunk{file.text("game"),
               static_cast<int>(std::min<std::uint64_t>(file.number("actions"), max_actions)),
-              {file.number("generation"), file.number("seed"), file.text("network"),
-               file.text("device"), file.text("worker")},
-              columns.games()};
+              origin_of(file), columns.games()};
   check_chunk(chunk);
   return chunk;
 }

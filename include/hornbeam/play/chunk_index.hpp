@@ -1,26 +1,21 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "hornbeam/io/output_file.hpp"
 #include "hornbeam/play/chunk.hpp"
+#include "hornbeam/play/number_set.hpp"
 
 // What a store knows of its chunks without opening them. The index file only saves time: it is made
-// again whenever it is missing, damaged or behind.
+// again whenever it is missing, damaged, behind or of another version.
 namespace hornbeam::detail {
-
-struct GameSummary {
-  std::uint64_t number = 0;
-  std::uint32_t moves = 0;
-  std::uint32_t positions = 0;  ///< Those with a policy.
-  std::uint32_t counts = 0;     ///< In all of its policies.
-  std::uint32_t start_bytes = 0;
-};
 
 /// Tells that a file has changed. It says nothing of age.
 struct FileStamp {
@@ -35,61 +30,66 @@ struct FileStamp {
   friend bool operator==(const FileStamp&, const FileStamp&) = default;
 };
 
+struct GameCount {
+  std::uint64_t games = 0;
+  std::uint64_t positions = 0;  ///< Those with a policy.
+
+  void add(const GameCount& more) {
+    games += more.games;
+    positions += more.positions;
+  }
+};
+
 struct ChunkSummary {
   FileStamp stamp{};
   Origin origin{};
-  std::vector<GameSummary> games{};
+  GameCount count{};
+  NumberBitmap numbers{};
 };
 
 /// By the name of the file.
 using ChunkIndex = std::map<std::string, ChunkSummary>;
 
-inline constexpr SafetensorsFormat index_format{"hornbeam-index", 1};
+inline constexpr SafetensorsFormat index_format{"hornbeam-index", 2};
+inline constexpr std::size_t index_columns = 13;
 
-inline std::uint64_t game_id(std::uint64_t seed, std::uint64_t number) {
-  return combine(mix(seed), number);
+inline std::uint64_t positions_of(const GameRecord& game) {
+  return std::ranges::count_if(game.moves, [](const auto& move) { return !move.policy.empty(); });
 }
 
 inline ChunkSummary summarise(const Chunk& chunk, FileStamp stamp) {
+  std::map<std::uint64_t, std::uint64_t> positions;
+  for (const GameRecord& game : chunk.games) positions.emplace(game.number, positions_of(game));
   ChunkSummary summary{stamp, chunk.origin};
-  for (const GameRecord& game : chunk.games) {
-    GameSummary sizes{.number = game.number,
-                      .moves = static_cast<std::uint32_t>(game.moves.size()),
-                      .start_bytes = static_cast<std::uint32_t>(game.start.size())};
-    for (const MoveRecord& move : game.moves) {
-      sizes.positions += move.policy.empty() ? 0 : 1;
-      sizes.counts += static_cast<std::uint32_t>(move.policy.size());
-    }
-    summary.games.push_back(sizes);
+  for (const auto& [number, count] : positions) {
+    summary.numbers.append(number);
+    summary.count.add({1, count});
   }
   return summary;
 }
 
 /// A tensor holds the list of chunks, since a header's size is limited.
 inline std::string index_bytes(const std::string& game, const ChunkIndex& index) {
-  std::vector<std::uint64_t> numbers;
-  std::vector<std::uint32_t> sizes;
   std::vector<std::uint64_t> chunks;
+  std::vector<std::uint64_t> numbers;
   std::vector<std::uint8_t> texts;
   for (const auto& [name, chunk] : index) {
-    const Origin& origin = chunk.origin;
-    chunks.insert(chunks.end(), {chunk.stamp.bytes, static_cast<std::uint64_t>(chunk.stamp.time),
-                                 origin.generation, origin.seed, chunk.games.size()});
+    const auto& [stamp, origin, count, bitmap] = chunk;
+    chunks.insert(chunks.end(),
+                  {stamp.bytes, static_cast<std::uint64_t>(stamp.time), origin.generation,
+                   origin.seed, origin.run, static_cast<std::uint64_t>(origin.unique_numbers),
+                   count.games, count.positions, bitmap.words.size()});
     for (const std::string* text : {&name, &origin.network, &origin.device, &origin.worker}) {
       chunks.push_back(text->size());
       texts.insert(texts.end(), text->begin(), text->end());
     }
-    for (const GameSummary& one : chunk.games) {
-      numbers.push_back(one.number);
-      sizes.insert(sizes.end(), {one.moves, one.positions, one.counts, one.start_bytes});
-    }
+    numbers.insert(numbers.end(), bitmap.words.begin(), bitmap.words.end());
   }
   Safetensors file = index_format.start();
   file.metadata["game"] = game;
-  file.put("chunks", chunks, {9});
+  file.put("chunks", chunks, {index_columns});
   file.put("texts", texts);
   file.put("numbers", numbers);
-  file.put("sizes", sizes, {4});
   return serialise(std::move(file));
 }
 
@@ -97,25 +97,22 @@ inline std::string index_bytes(const std::string& game, const ChunkIndex& index)
 inline ChunkIndex read_index(const std::filesystem::path& path, const std::string& game) try {
   const Safetensors file = parse_safetensors(read_file(path, 4096));
   index_format.require(file);
-  if (file.text("game") != game) return {};
+  if (file.number("version") != index_format.version || file.text("game") != game) return {};
   const auto chunks = file.get<std::uint64_t>("chunks");
   const auto numbers = file.get<std::uint64_t>("numbers");
-  const auto sizes = file.get<std::uint32_t>("sizes");
   const std::string& texts = file.tensor("texts").bytes;
-  if (chunks.size() % 9 != 0) return {};
+  if (chunks.size() % index_columns != 0) return {};
   ChunkIndex index;
-  for (std::size_t at = 0, letter = 0, row = 0; at < chunks.size(); at += 9) {
-    const auto text = [&](std::size_t field) {
-      return texts.substr(std::exchange(letter, letter + chunks.at(at + field)),
-                          chunks[at + field]);
+  for (std::size_t at = 0, letter = 0, word = 0; at < chunks.size(); at += index_columns) {
+    const std::uint64_t* row = &chunks[at];
+    const auto text = [&](std::size_t column) {
+      return texts.substr(std::exchange(letter, letter + row[column]), row[column]);
     };
-    ChunkSummary& chunk = index[text(5)];
-    chunk = {{chunks[at], static_cast<std::int64_t>(chunks[at + 1])},
-             {chunks[at + 2], chunks[at + 3], text(6), text(7), text(8)}};
-    for (; chunk.games.size() < chunks[at + 4]; ++row) {
-      const std::uint32_t* size = &sizes.at(4 * row + 3) - 3;
-      chunk.games.push_back({numbers.at(row), size[0], size[1], size[2], size[3]});
-    }
+    ChunkSummary& chunk = index[text(9)];
+    chunk = {{row[0], static_cast<std::int64_t>(row[1])},
+             {row[2], row[3], text(10), text(11), text(12), row[4], row[5] != 0},
+             {row[6], row[7]}};
+    while (chunk.numbers.words.size() < row[8]) chunk.numbers.words.push_back(numbers.at(word++));
   }
   return index;
 } catch (const Error&) {

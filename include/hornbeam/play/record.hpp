@@ -41,7 +41,7 @@ enum class Finish {
 
 /// A game as self-play stores it.
 struct GameRecord {
-  std::uint64_t number = 0;  ///< With the seed of its chunk, this is the game's identity.
+  std::uint64_t number = 0;  ///< Among the games of its chunk's run and seed.
   std::string start{};       ///< For the encoder's `start`. One line.
   std::vector<MoveRecord> moves{};
   float result = 0;  ///< For player 0, from -1 to 1.

@@ -12,12 +12,30 @@
 #include <vector>
 
 #include "hornbeam/core/feeder.hpp"
+#include "hornbeam/play/selfplay_budget.hpp"
 #include "hornbeam/play/selfplay_game.hpp"
 #include "hornbeam/play/selfplay_ledger.hpp"
 
 namespace hornbeam {
 
 namespace detail {
+
+/// Tells apart runs whose networks or settings differ. Threads, batches and the like are left out,
+/// since they do not change a game.
+inline std::uint64_t run_of(const SelfplayOptions& options, const SearchOptions& search,
+                            std::uint64_t fingerprint) {
+  if (!options.run.empty()) return StableHash().add_text(options.run).value();
+  const Recompute recompute = search.recompute.value_or(Recompute{});
+  StableHash hash;
+  hash.add(options.visits, options.fast_visits, options.full_share, options.noise,
+           options.noise_alpha, options.gumbel, options.temperature, options.temperature_moves,
+           options.final_temperature, options.resign_threshold, options.resign_moves,
+           options.playthrough, options.max_moves);
+  hash.add(static_cast<int>(search.proofs), search.twofold_draws, recompute.transpositions,
+           recompute.value_weighting, recompute.noise_pruning, recompute.uncertainty,
+           recompute.max_weight, recompute.subtree_bias);
+  return combine(hash.value(), fingerprint);
+}
 
 /// The games of one thread, which it steps in turn into shared batches.
 template <Encoder E, class Rule>
@@ -27,15 +45,18 @@ class SelfplayTable {
 
   /// Refers to all of them.
   SelfplayTable(const E& encoder, const SelfplayOptions& options,
-                const SelfplayStyle<G, Rule>& style, SelfplayLedger& ledger)
-      : encoder_(encoder), options_(options), style_(style), ledger_(ledger) {}
+                const SelfplayStyle<G, Rule>& style, const SelfplayBudget& budget,
+                SelfplayLedger& ledger)
+      : encoder_(encoder), options_(options), style_(style), budget_(budget), ledger_(ledger) {}
 
   /// Afterwards no leaf is out, and the games can go on under another evaluator.
   void play(const AnyEvaluator<G>& evaluator, const std::stop_token& stop) {
-    const auto feeder = make_feeder(evaluator, options_.batch);
+    const auto feeder =
+        make_feeder(evaluator, budget_.rows(options_.batch, evaluator.batch_size()));
     for (const auto& game : games_) game->forget_tree();
-    const typename Feeder<G>::Gather gather = [this](Batch<G>& batch) { return fill(batch); };
+    const typename Feeder<G>::Gather gather = [&](Batch<G>& batch) { return fill(batch, stop); };
     while (!stop.stop_requested()) {
+      if (games_.empty()) ledger_.await_work(stop);
       if (feeder->feed(gather) == Gathered::blocked) feeder->wait();
     }
     for (const auto& game : games_) {
@@ -48,7 +69,7 @@ class SelfplayTable {
 
   /// A game is begun only if all others wait for a network, so an evaluator that answers on the
   /// spot plays one game after another.
-  Gathered fill(Batch<G>& batch) {
+  Gathered fill(Batch<G>& batch, const std::stop_token& stop) {
     const std::size_t before = batch.size();
     bool stepped = false;
     bool all_wait = true;
@@ -58,7 +79,7 @@ class SelfplayTable {
       stepped = true;
       all_wait = step(batch) && all_wait;
     }
-    while (all_wait && !batch.full() && begin_game()) {
+    while (all_wait && !batch.full() && begin_game(stop)) {
       stepped = true;
       all_wait = step(batch);
     }
@@ -83,13 +104,12 @@ class SelfplayTable {
     return !games_.empty();
   }
 
-  bool begin_game() {
-    if (games_.size() >= std::max<std::size_t>(options_.parallel / options_.threads, 1))
-      return false;
-    const std::optional<std::uint64_t> number = ledger_.take();
+  bool begin_game(const std::stop_token& stop) {
+    if (games_.size() >= budget_.games_per_thread) return false;
+    const std::optional<std::uint64_t> number = ledger_.take(stop);
     if (!number) return false;
-    games_.push_back(std::make_unique<Playing>(encoder_, options_, style_,
-                                               game_id(options_.seed, *number), *number));
+    games_.push_back(
+        std::make_unique<Playing>(encoder_, options_, style_, *number, budget_.tree_bytes));
     turn_ = games_.size() - 1;
     return true;
   }
@@ -97,6 +117,7 @@ class SelfplayTable {
   const E& encoder_;
   const SelfplayOptions& options_;
   const SelfplayStyle<G, Rule>& style_;
+  const SelfplayBudget& budget_;
   SelfplayLedger& ledger_;
   std::vector<std::unique_ptr<Playing>> games_;
   std::size_t turn_ = 0;
@@ -114,10 +135,19 @@ class SelfplayRun {
         network_(std::move(network)),
         options_(options),
         style_(style),
-        ledger_(store, options) {
-    tables_.reserve(options.threads);
-    for (int i = 0; i < options.threads; ++i)
-      tables_.emplace_back(encoder, options, style, ledger_);
+        budget_(divide_memory(options, style.search, most_moves_expected(encoder))),
+        ledger_(store, options, budget_.finished_bytes) {
+    tables_.reserve(budget_.threads);
+    while (tables_.size() < budget_.threads) {
+      tables_.emplace_back(encoder, options, style, budget_, ledger_);
+    }
+    const std::uint64_t useful =
+        std::min<std::uint64_t>({options.threads * batch_size(), options.parallel, options.games});
+    if (budget_.fitting_games < useful && !ledger_.complete()) {
+      store.warn("The memory holds " + std::to_string(budget_.fitting_games) +
+                 " games at once, where the threads and batches could use " +
+                 std::to_string(useful) + ". More memory may be faster.");
+    }
   }
 
   SelfplayProgress operator()() {
@@ -154,13 +184,18 @@ class SelfplayRun {
     }
     Seconds asked_at = ledger_.elapsed();
     while (!ledger_.complete() && !ledger_.error() && !options_.stop.stop_requested()) {
-      ledger_.await_chunk() ? write() : ledger_.plan();
+      if (ledger_.await_chunk()) write();
+      ledger_.plan();
       if (options_.progress) options_.progress(progress());
       if (!style_.newer_network || ledger_.elapsed() - asked_at < Seconds(1)) continue;
       if (auto newer = style_.newer_network()) return newer;
       asked_at = ledger_.elapsed();
     }
     return std::nullopt;
+  }
+
+  [[nodiscard]] std::size_t batch_size() const {
+    return options_.batch > 0 ? options_.batch : network_.evaluator.batch_size();
   }
 
   [[nodiscard]] std::uint64_t generation() const {
@@ -173,16 +208,19 @@ class SelfplayRun {
   }
 
   void write() {
-    ledger_.write(
-        {layout_.game,
-         layout_.actions,
-         {generation(), options_.seed, network_name(), network_.device, options_.worker}});
-    ledger_.plan();
+    const Origin origin{.generation = generation(),
+                        .seed = options_.seed,
+                        .network = network_name(),
+                        .device = network_.device,
+                        .worker = options_.worker,
+                        .run = run_of(options_, style_.search, network_.evaluator.fingerprint()),
+                        .unique_numbers = !options_.run.empty()};
+    ledger_.write({layout_.game, layout_.actions, origin});
   }
 
   SelfplayProgress progress() {
     SelfplayProgress now = ledger_.progress();
-    now.batch_size = options_.batch > 0 ? options_.batch : network_.evaluator.batch_size();
+    now.batch_size = batch_size();
     now.generation = generation();
     return now;
   }
@@ -191,6 +229,7 @@ class SelfplayRun {
   SelfplayNetwork<G> network_;
   const SelfplayOptions& options_;
   const SelfplayStyle<G, Rule>& style_;
+  SelfplayBudget budget_;
   SelfplayLedger ledger_;
   std::vector<SelfplayTable<E, Rule>> tables_;
 };

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "hornbeam/play/game_identity.hpp"
 #include "hornbeam/play/record.hpp"
 #include "hornbeam/play/selfplay_options.hpp"
 
@@ -21,16 +22,18 @@ class SelfplayGame {
 
   /// Refers to the first three arguments.
   SelfplayGame(const E& encoder, const SelfplayOptions& options,
-               const SelfplayStyle<G, Rule>& style, std::uint64_t seed, std::uint64_t number)
+               const SelfplayStyle<G, Rule>& style, std::uint64_t number, std::size_t tree_bytes)
       : encoder_(encoder),
         options_(options),
         style_(style),
-        seed_(seed),
-        random_(seed),
+        tree_bytes_(tree_bytes),
+        seed_(game_seed(options.seed, number)),
+        random_(seed_),
         record_{.number = number},
         search_(open(), style.search, style.rule),
         book_moves_(record_.moves.size()),
         may_resign_(random_.uniform() >= options.playthrough) {
+    SearchAccess::core(search_).tree.arena().expect_at_most(tree_bytes);
     search_.set_values(style.values);
     begin_move(nullptr);
   }
@@ -113,6 +116,7 @@ class SelfplayGame {
     visits_ = full_ ? options_.visits : options_.fast_visits;
     SearchOptions wanted = style_.search;
     wanted.seed = seed_;
+    wanted.memory_bytes = tree_bytes_;
     wanted.kept_moves = 0;
     wanted.noise = {};
     wanted.gumbel.reset();
@@ -180,6 +184,7 @@ class SelfplayGame {
   const E& encoder_;
   const SelfplayOptions& options_;
   const SelfplayStyle<G, Rule>& style_;
+  std::size_t tree_bytes_;
   std::uint64_t seed_;
   Random random_;
   GameRecord record_;

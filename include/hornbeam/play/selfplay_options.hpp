@@ -35,7 +35,7 @@ struct SelfplayOptions {
   /// If set, play the games numbered from this one on, `games` of them, whatever else is there.
   std::optional<std::uint64_t> first_game{};
   /// A game follows from this, its number and the network, at any number of threads. Runs that fill
-  /// one folder at once need different seeds or ranges.
+  /// one folder at once share the work.
   std::uint64_t seed = 0;
 
   std::uint64_t visits = 200;
@@ -66,6 +66,12 @@ struct SelfplayOptions {
 
   std::stop_token stop{};  ///< Finished games are written, and those under way are dropped.
   std::function<void(const SelfplayProgress&)> progress{};  ///< Called on the caller's thread.
+
+  /// For all games together. Fewer are played at once if need be, and on fewer threads.
+  std::size_t memory_bytes = std::size_t{2} << 30;
+  /// For a program that deals out ranges itself. Calls with one name are one run whatever their
+  /// networks, so a number that two of them store counts once. They do not wait for each other.
+  std::string run{};
 };
 
 /// An evaluator, with what chunks say of it.
@@ -120,6 +126,7 @@ inline void check_options(const SelfplayOptions& options) {
   positive("threads", options.threads);
   positive("parallel", options.parallel);
   positive("chunk_games", options.chunk_games);
+  positive("memory_bytes", options.memory_bytes);
 }
 
 }  // namespace detail

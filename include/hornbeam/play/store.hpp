@@ -8,12 +8,13 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <thread>
+#include <string_view>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "hornbeam/play/chunk_index.hpp"
+#include "hornbeam/play/game_census.hpp"
 
 namespace hornbeam {
 
@@ -30,7 +31,7 @@ struct StoredChunk {
 };
 
 /// A folder of chunks, which any number of processes may fill and read at once, also over NFS. A
-/// game is known by its seed and its number, and counts once however often it is stored. One thread
+/// game counts once however often it is stored, and those of different runs all count. One thread
 /// uses an object at a time.
 class Store {
  public:
@@ -51,30 +52,35 @@ class Store {
   /// Takes in what others have added or removed. Damaged chunks are set aside.
   void refresh() {
     const std::set<std::string> names = list();
-    if (std::erase_if(index_, [&](const auto& entry) { return !names.contains(entry.first); }) >
-        0) {
+    bool counted =
+        std::erase_if(index_, [&](const auto& entry) { return !names.contains(entry.first); }) == 0;
+    try {
+      for (const std::string& name : names) {
+        if (index_.contains(name) || strangers_.contains(name)) continue;
+        const auto stamp = detail::FileStamp::of(path_of(name));
+        if (const std::optional<Chunk> chunk = read(name)) counted &= enter(name, *chunk, stamp);
+      }
+    } catch (const Error&) {
       count_again();
+      throw;
     }
-    for (const std::string& name : names) {
-      if (index_.contains(name) || strangers_.contains(name)) continue;
-      const auto stamp = detail::FileStamp::of(path_of(name));
-      if (const std::optional<Chunk> chunk = read(name)) enter(name, *chunk, stamp);
-    }
+    if (!counted) count_again();
     if (8 * unsaved_ > index_.size()) save_index();
   }
 
-  /// Writes those of the chunk's games that are not here yet, and returns how many they were.
-  /// Throws, and leaves no file, for a NaN or a full disk.
+  /// Writes those of the chunk's games whose run, seed and number are not here yet, and returns how
+  /// many they were. Throws, and leaves no file, for a NaN or a full disk.
   std::size_t add(Chunk chunk) {
     if (chunk.game != game_) fail("is for games of " + game_ + ", not of " + chunk.game);
     std::uint64_t hash = 0;
     std::unordered_set<std::uint64_t> seen;
+    const detail::NumberSet& stored = census_.numbers(chunk.origin);
     std::erase_if(chunk.games, [&](const GameRecord& game) {
-      return has(chunk.origin.seed, game.number) || !seen.insert(game.number).second;
+      return stored.contains(game.number) || !seen.insert(game.number).second;
     });
     if (chunk.games.empty()) return 0;
     for (const GameRecord& game : chunk.games) {
-      hash = detail::combine(hash, detail::game_id(chunk.origin.seed, game.number));
+      hash = detail::combine(hash, detail::game_id(chunk.origin, game));
     }
     const std::string name = padded(chunk.origin.generation, 6) + '-' + padded(hash, 20) + suffix;
     std::string bytes;
@@ -89,7 +95,8 @@ class Store {
     return chunk.games.size();
   }
 
-  /// Empty if the chunk has vanished, or is damaged and has now been set aside.
+  /// Empty if the chunk has vanished, may be in the middle of a copy, or is damaged and has now
+  /// been set aside.
   std::optional<Chunk> read(const std::string& name) {
     std::error_code ignored;
     const std::filesystem::path path = path_of(name);
@@ -104,10 +111,12 @@ class Store {
     try {
       file = detail::parse_safetensors(bytes);
     } catch (const Error& error) {
-      if (is_being_copied(path, bytes.size())) return forget(name);
+      if (is_start_of_file(bytes, error) && may_yet_grow(path, bytes.size()))
+        return await_copy(name);
       set_aside(name, error.what());
       return std::nullopt;
     }
+    incomplete_.erase(name);
     if (!detail::chunk_format.names(*file)) {
       return pass_over(name, detail::path_text(path) + ": is not a chunk");
     }
@@ -136,11 +145,11 @@ class Store {
       return;
     }
     forget(name);
-    if (warn_) warn_(what + ". It was set aside.");
+    warn(what + ". It was set aside.");
     try {
       detail::write_file(std::filesystem::path(place) += ".txt", what + '\n');
     } catch (const Error& unwritten) {
-      if (warn_) warn_(unwritten.what());
+      warn(unwritten.what());
     }
   }
 
@@ -150,17 +159,18 @@ class Store {
     try {
       detail::write_file(folder_ / index_name, detail::index_bytes(game_, index_));
     } catch (const Error& error) {
-      if (warn_) warn_(error.what());
+      warn(error.what());
     }
   }
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const std::string& game() const { return game_; }
-  [[nodiscard]] std::uint64_t games() const { return ids_.size(); }
+  [[nodiscard]] std::uint64_t games() const { return census_.count().games; }
   /// Those that have a policy to learn.
-  [[nodiscard]] std::uint64_t positions() const { return positions_; }
+  [[nodiscard]] std::uint64_t positions() const { return census_.count().positions; }
+  /// In any run.
   [[nodiscard]] bool has(std::uint64_t seed, std::uint64_t number) const {
-    return ids_.contains(detail::game_id(seed, number));
+    return numbers(seed).contains(number);
   }
 
   /// Oldest generation first unless they were renamed.
@@ -181,8 +191,23 @@ class Store {
     return count;
   }
 
-  /// For the window; not part of the stable interface.
+  // For the window and self-play; not part of the stable interface.
   [[nodiscard]] const detail::ChunkIndex& index() const { return index_; }
+  [[nodiscard]] const detail::NumberSet& numbers(std::uint64_t seed) const {
+    return census_.numbers(seed);
+  }
+  [[nodiscard]] detail::GameCensus census(std::uint64_t newest_generation) const {
+    return {index_, newest_generation, [&](const std::string& name) -> std::vector<GameRecord> {
+              try {
+                return read_chunk(path_of(name)).games;
+              } catch (const Error&) {
+                return {};  // `read` deals with it when its games are needed.
+              }
+            }};
+  }
+  void warn(const std::string& message) const {
+    if (warn_) warn_(message);
+  }
 
  private:
   static constexpr const char* suffix = ".safetensors";
@@ -236,15 +261,42 @@ class Store {
     throw Error(detail::path_text(path_of(name)) + ": " + error.what());
   }
 
-  /// Our own writers rename whole files, but `cp` and `scp` write in place.
-  static bool is_being_copied(const std::filesystem::path& path, std::size_t bytes_read) {
-    constexpr std::chrono::seconds pause(1);
+  /// The first eight bytes are the header's length, whose upper half is 0.
+  static bool is_start_of_file(std::string_view bytes, const Error& error) {
+    return std::string_view(error.what()) == "is cut short" &&
+           bytes.find_first_not_of('\0', 4) >= 8;
+  }
+
+  /// Our own writers rename whole files, but `cp` and `scp` write in place, and may stall.
+  [[nodiscard]] bool may_yet_grow(const std::filesystem::path& path, std::size_t bytes_read) const {
+    constexpr std::chrono::minutes longest_pause(10);
     std::error_code absent;
-    const auto age = std::filesystem::file_time_type::clock::now() -
-                     std::filesystem::last_write_time(path, absent);
-    if (!absent && age < pause)
-      std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(pause - age, pause));
-    return std::filesystem::file_size(path, absent) != bytes_read;
+    const auto written = std::filesystem::last_write_time(path, absent);
+    if (absent || std::filesystem::file_size(path, absent) != bytes_read) return true;
+    const auto deadline = written + longest_pause;
+    return std::filesystem::file_time_type::clock::now() < deadline || !has_passed(deadline);
+  }
+
+  /// By the clock that stamps the folder's files, which over NFS is the server's.
+  [[nodiscard]] bool has_passed(std::filesystem::file_time_type time) const {
+    const std::filesystem::path probe = folder_ / ".clock";
+    try {
+      detail::write_file(probe, "");
+    } catch (const Error&) {
+      return false;  // In a folder that can only be read, nothing would be set aside anyway.
+    }
+    std::error_code error;
+    const bool passed = std::filesystem::last_write_time(probe, error) >= time && !error;
+    std::filesystem::remove(probe, error);
+    return passed;
+  }
+
+  std::nullopt_t await_copy(const std::string& name) {
+    if (incomplete_.insert(name).second) {
+      warn(detail::path_text(path_of(name)) +
+           ": is cut short. It is passed over for now, in case it is still being copied.");
+    }
+    return forget(name);
   }
 
   std::nullopt_t forget(const std::string& name) {
@@ -253,36 +305,25 @@ class Store {
   }
 
   std::nullopt_t pass_over(const std::string& name, const std::string& why) {
-    if (strangers_.insert(name).second && warn_) warn_(why + ". It is ignored.");
+    if (strangers_.insert(name).second) warn(why + ". It is ignored.");
     return forget(name);
   }
 
-  void enter(const std::string& name, const Chunk& chunk, detail::FileStamp stamp) {
-    count(index_[name] = detail::summarise(chunk, stamp));
+  /// Returns false if the games must be counted again.
+  bool enter(const std::string& name, const Chunk& chunk, detail::FileStamp stamp) {
     ++unsaved_;
+    return census_.add(index_[name] = detail::summarise(chunk, stamp));
   }
 
-  void count(const detail::ChunkSummary& chunk) {
-    for (const detail::GameSummary& game : chunk.games) {
-      if (ids_.insert(detail::game_id(chunk.origin.seed, game.number)).second) {
-        positions_ += game.positions;
-      }
-    }
-  }
-
-  void count_again() {
-    ids_.clear();
-    positions_ = 0;
-    for (const auto& [name, chunk] : index_) count(chunk);
-  }
+  void count_again() { census_ = census(UINT64_MAX); }
 
   std::filesystem::path folder_;
   std::string game_;
   std::function<void(const std::string&)> warn_;
   detail::ChunkIndex index_;
-  std::set<std::string> strangers_;  ///< Files that have been passed over.
-  std::unordered_set<std::uint64_t> ids_;
-  std::uint64_t positions_ = 0;
+  std::set<std::string> strangers_;   ///< Files that have been passed over.
+  std::set<std::string> incomplete_;  ///< Short files that have been named in a warning.
+  detail::GameCensus census_;
   std::size_t unsaved_ = 0;  ///< Chunks that the index file lacks.
 };
 

@@ -4,8 +4,11 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
@@ -48,11 +51,9 @@ class Window {
     boards_.clear();
     positions_ = 0;
     store.refresh();
-    std::vector<Candidate> chosen;
-    do {
-      chosen = choose(store, newest_generation);
-    } while (!load(store, chosen));
-    for (const Candidate& candidate : chosen) list(games_.at(candidate.id));
+    std::optional<std::vector<Chosen>> chosen;
+    while (!chosen || !load(store, *chosen)) chosen = choose(store, newest_generation);
+    for (const Chosen& game : *chosen) list(games_.at(game.id));
   }
 
   [[nodiscard]] std::size_t games() const { return games_.size(); }
@@ -81,11 +82,33 @@ class Window {
  private:
   using Kept = detail::KeptGame<E>;
 
+  static constexpr const char* changed = "has changed since it was first read";
+
   struct Candidate {
-    std::uint64_t generation;
+    std::uint64_t number;
+    const detail::ChunkIndex::value_type* chunk;
+
+    [[nodiscard]] auto age() const {
+      const Origin& origin = chunk->second.origin;
+      return std::tuple(origin.generation, number, detail::game_seed(origin.seed, number),
+                        origin.run, std::string_view(chunk->first));
+    }
+  };
+
+  struct Chosen {
     std::uint64_t id;
-    const detail::GameSummary* sizes;
     const std::string* chunk;
+  };
+
+  struct GameSizes {
+    std::uint64_t id;
+    std::uint64_t positions;
+    std::size_t bytes;
+  };
+
+  struct ChunkSizes {
+    detail::FileStamp stamp{};
+    std::map<std::uint64_t, GameSizes> by_number{};
   };
 
   struct BoardGames {
@@ -94,51 +117,76 @@ class Window {
     std::vector<std::uint64_t> ends{};  ///< The positions up to and including each game.
   };
 
-  /// Each game once, the newest first.
+  /// The newest first.
   static std::vector<Candidate> candidates(const Store& store, std::uint64_t newest) {
     std::vector<Candidate> all;
-    for (const auto& [name, chunk] : store.index()) {
-      const Origin& origin = chunk.origin;
-      if (origin.generation > newest) continue;
-      for (const detail::GameSummary& game : chunk.games) {
-        if (game.positions == 0) continue;
-        all.push_back({origin.generation, detail::game_id(origin.seed, game.number), &game, &name});
-      }
+    for (const auto& chunk : store.index()) {
+      if (chunk.second.origin.generation > newest) continue;
+      chunk.second.numbers.for_each([&](std::uint64_t number) { all.push_back({number, &chunk}); });
     }
-    std::sort(all.begin(), all.end(), [](const Candidate& a, const Candidate& b) {
-      return std::tie(a.generation, a.sizes->number, a.id, *a.chunk) >
-             std::tie(b.generation, b.sizes->number, b.id, *b.chunk);
-    });
-    std::unordered_set<std::uint64_t> seen;
-    std::erase_if(all, [&](const Candidate& game) { return !seen.insert(game.id).second; });
+    std::ranges::sort(all, std::greater{}, &Candidate::age);
     return all;
   }
 
-  std::vector<Candidate> choose(const Store& store, std::uint64_t newest) {
-    std::vector<Candidate> games = candidates(store, newest);
-    double total = 0;
-    for (const Candidate& game : games) total += game.sizes->positions;
+  [[nodiscard]] double wanted_positions(std::uint64_t total) const {
     const auto least = static_cast<double>(options_.least_positions);
     const double grown = std::pow(std::max(total / least, 1.0), options_.exponent) - 1;
-    double wanted = least * (1 + options_.growth * grown / options_.exponent);
-    std::size_t count = 0;
-    for (bytes_ = 0; count < games.size() && wanted > 0; ++count) {
-      const detail::GameSummary& sizes = *games[count].sizes;
-      const std::size_t bytes = Kept::bytes(sizes.moves, sizes.positions, sizes.counts,
-                                            sizes.start_bytes, layout_.points());
-      if (bytes_ + bytes > options_.memory_bytes) break;
-      bytes_ += bytes;
-      wanted -= sizes.positions;
+    return least * (1 + options_.growth * grown / options_.exponent);
+  }
+
+  /// Empty if a chunk was lost, so that the choice must be made again.
+  std::optional<std::vector<Chosen>> choose(Store& store, std::uint64_t newest) {
+    double wanted = wanted_positions(store.census(newest).count().positions);
+    std::vector<Chosen> chosen;
+    std::unordered_set<std::uint64_t> seen;
+    std::unordered_set<std::string_view> looked_at;
+    bytes_ = 0;
+    for (const Candidate& candidate : candidates(store, newest)) {
+      const GameSizes* game = sizes_of(store, candidate);
+      if (game == nullptr) return std::nullopt;
+      looked_at.insert(candidate.chunk->first);
+      if (game->positions == 0 || !seen.insert(game->id).second) continue;
+      if (bytes_ + game->bytes > options_.memory_bytes) break;
+      chosen.push_back({game->id, &candidate.chunk->first});
+      bytes_ += game->bytes;
+      wanted -= game->positions;
+      if (wanted <= 0) break;
     }
-    games.resize(count);
-    return games;
+    std::erase_if(sizes_, [&](const auto& entry) { return !looked_at.contains(entry.first); });
+    return chosen;
+  }
+
+  /// Null if its chunk is lost, and the candidate with it.
+  const GameSizes* sizes_of(Store& store, const Candidate& game) {
+    const auto& [name, summary] = *game.chunk;
+    ChunkSizes& sizes = sizes_[name];
+    if (sizes.stamp != summary.stamp || !sizes.by_number.contains(game.number)) {
+      const std::optional<Chunk> chunk = store.read(std::string(name));
+      if (!chunk) return nullptr;
+      sizes = {summary.stamp};
+      for (const GameRecord& record : chunk->games) {
+        sizes.by_number.emplace(record.number, measure(chunk->origin, record));
+      }
+    }
+    const auto found = sizes.by_number.find(game.number);
+    if (found != sizes.by_number.end()) return &found->second;
+    store.set_aside(std::string(name), changed);
+    return nullptr;
+  }
+
+  [[nodiscard]] GameSizes measure(const Origin& origin, const GameRecord& game) const {
+    std::size_t counts = 0;
+    for (const MoveRecord& move : game.moves) counts += move.policy.size();
+    const std::uint64_t positions = detail::positions_of(game);
+    return {detail::game_id(origin, game), positions,
+            Kept::bytes(game.moves.size(), positions, counts, game.start.size(), layout_.points())};
   }
 
   /// Returns false if a chunk was lost, so that the choice must be made again.
-  bool load(Store& store, const std::vector<Candidate>& chosen) {
+  bool load(Store& store, const std::vector<Chosen>& chosen) {
     std::unordered_set<std::uint64_t> wanted;
     std::map<std::string, std::unordered_set<std::uint64_t>> missing;
-    for (const Candidate& game : chosen) {
+    for (const Chosen& game : chosen) {
       wanted.insert(game.id);
       if (!games_.contains(game.id)) missing[*game.chunk].insert(game.id);
     }
@@ -157,10 +205,10 @@ class Window {
                     std::to_string(layout_.actions));
       }
       for (const GameRecord& game : chunk->games) {
-        const std::uint64_t id = detail::game_id(chunk->origin.seed, game.number);
+        const std::uint64_t id = detail::game_id(chunk->origin, game);
         if (ids.erase(id) > 0) games_.try_emplace(id, encoder_, game);
       }
-      if (!ids.empty()) throw Error("has changed since it was first read");
+      if (!ids.empty()) throw Error(changed);
       return true;
     } catch (const Error& error) {
       store.set_aside(name, error.what());
@@ -187,6 +235,7 @@ class Window {
   WindowOptions options_;
   E encoder_;
   Layout layout_;
+  std::map<std::string, ChunkSizes> sizes_;  ///< Of the chunks that the last choice came to.
   std::unordered_map<std::uint64_t, Kept> games_;
   std::map<std::pair<int, int>, BoardGames> boards_;
   std::uint64_t positions_ = 0;

@@ -60,6 +60,11 @@ class Arena {
     if (budget_ < before)
       unmap_from((std::max(budget_, top_.load(relaxed)) + chunk_units - 1) / chunk_units);
   }
+  /// For one of many small trees, whose budget will stay within `bytes`: its first chunk takes no
+  /// more address space than that, and some room for a root. Only before the first allocation.
+  void expect_at_most(std::size_t bytes) {
+    first_chunk_units_ = std::min<std::uint64_t>(bytes / unit_bytes + block_units, chunk_units);
+  }
   [[nodiscard]] std::size_t used_bytes() const { return top_.load(relaxed) * unit_bytes; }
 
   /// Forgets every piece, in constant time, and keeps the chunks. Blocks must be dropped too.
@@ -159,7 +164,7 @@ class Arena {
     std::uint64_t start = 0;
     do {
       const std::uint64_t chunk_end = (top / chunk_units + 1) * chunk_units;
-      start = top + size <= chunk_end ? top : chunk_end;
+      start = top + size <= (top < chunk_units ? first_chunk_units_ : chunk_end) ? top : chunk_end;
       if (start + size > (past_budget ? max_units : budget_)) return false;
       // Relaxed: the word only divides the addresses; nothing is published through it.
     } while (!top_.replace(top, start + size, relaxed));
@@ -176,7 +181,8 @@ class Arena {
   void map_chunk(std::size_t number) {
     std::byte* present = chunks_[number].load(acquire);
     if (present != nullptr) return;
-    std::byte* memory = pages_of(number).allocate(chunk_bytes);
+    const std::size_t bytes = number == 0 ? first_chunk_units_ * unit_bytes : chunk_bytes;
+    std::byte* memory = pages_of(number).allocate(bytes);
     // Release, paired with the acquire above and on failure: the allocation precedes every use.
     if (!chunks_[number].replace(present, memory, acq_rel)) pages_of(number).free(memory);
   }
@@ -192,6 +198,7 @@ class Arena {
 
   std::array<Atomic<std::byte*>, max_chunks> chunks_{};
   std::uint64_t budget_ = max_units;
+  std::uint64_t first_chunk_units_ = chunk_units;
   alignas(64) Atomic<std::uint64_t> top_{};
   alignas(64) std::array<Stack, class_count> free_{};
 };
