@@ -4,14 +4,17 @@ import gzip
 import json
 import os
 import random
+import re
 import resource
 import shutil
 import signal
 import struct
 import subprocess
+import sys
 import time
 import unittest
 import zlib
+from pathlib import Path
 
 import chess
 import chess.pgn
@@ -22,6 +25,7 @@ CHESS = "hornbeam-chess"
 GO = "hornbeam-go"
 QUICK = ["--net", "uniform", "--visits", 4, "--threads", 2, "--max-moves", 12, "--json"]
 V6 = 8356
+NETWORKS = {CHESS: "examples/chess/chess.safetensors", GO: "examples/go/go.safetensors"}
 
 
 def header_of(path):
@@ -55,8 +59,8 @@ class SelfplayTest(ProgramTest):
         self.assertEqual(done.returncode, 0, done.stderr)
         return json_lines(done.stdout)[-1]
 
-    def start(self, *flags, **options):
-        command = [BIN / CHESS, "selfplay", "--out", self.out, *QUICK, *flags]
+    def start(self, *flags, program=CHESS, **options):
+        command = [BIN / program, "selfplay", "--out", self.out, *QUICK, *flags]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         process = self.enter(subprocess.Popen(list(map(str, command)), **pipes, **options))
         self.addCleanup(process.kill)
@@ -119,10 +123,64 @@ class Runs(SelfplayTest):
         self.play(total)
         self.assertEqual(*(sorted(map(str, self.pgn_games(out))) for out in (broken, self.out)))
 
+    def test_two_processes_share_the_work(self):
+        flags = ["--games", 300, "--visits", 200, "--threads", 1]
+        both = [self.start(*flags) for _ in range(2)]
+        ends = [json_lines(each.communicate(timeout=PATIENCE)[0])[-1] for each in both]
+        self.assertEqual([end["games"] for end in ends], [300, 300])
+        self.assertEqual((sum(end["played"] for end in ends), self.stored()), (300, 300))
+
+    def test_the_share_of_a_killed_process_is_taken_over(self):
+        slow = self.start("--games", 6, "--visits", 10**6, "--max-moves", 1000, "--threads", 1)
+        claim = self.out / ".lock.0"
+        self.wait_for(lambda: claim.exists() and claim.stat().st_size > 0)
+        quick = self.start("--games", 6)
+        self.wait_for(self.headers)
+        self.assertIsNone(quick.poll())
+        slow.kill()
+        self.assertEqual(json_lines(quick.communicate(timeout=PATIENCE)[0])[-1]["played"], 6)
+        self.assertEqual(self.stored(), 6)
+
+    def test_merged_runs_keep_all_games(self):
+        net = self.write("tiny.pb.gz", tiny_network())
+        book = self.write("book.pgn", "1. e4 *")
+        merged = self.folder / "merged"
+        merged.mkdir()
+        for name, flags in enumerate(
+            [[], ["--threads", 1], ["--net", net], ["--visits", 5], ["--book", book]]
+        ):
+            self.out = self.folder / str(name)
+            self.play(3, *flags)
+            for chunk in self.out.glob("*.safetensors"):
+                shutil.copy(chunk, merged)
+        self.out = merged
+        self.assertEqual((self.play(0)["games"], len(self.pgn_games())), (12, 12))
+
+    @unittest.skipUnless(sys.platform == "linux", "it reads /proc")
+    def test_the_memory_holds_for_all_threads_and_batches_together(self):
+        def peaks(program, *flags):
+            self.out = self.folder / program / "".join(map(str, flags))
+            fixed = ["--games", 10**6, "--net", ROOT / NETWORKS[program], "--max-moves", 2]
+            process = self.start(*fixed, "--memory", 8, *flags, program=program)
+            self.wait_for(self.headers)
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            process.kill()
+            return [int(re.search(rf"{x}:\s*(\d+)", status)[1]) >> 10 for x in ("VmHWM", "VmPeak")]
+
+        for program in NETWORKS:
+            resident, addresses = peaks(program, "--threads", 1, "--batch", 1)
+            if addresses > 1 << 20:
+                self.skipTest("a sanitizer takes memory of its own")
+            for flags in (["--threads", 32], ["--batch", 2048]):
+                found = peaks(program, *flags)
+                self.assertLess(found[0], resident + 24, flags)
+                self.assertLess(found[1], addresses + 256, flags)  # Stacks are 8 MB each.
+
     def test_a_damaged_chunk_is_set_aside_and_made_up_for(self):
         self.play(4, "--chunk-games", 2)
         victim = next(self.out.glob("*.safetensors"))
         victim.write_bytes(victim.read_bytes()[:-1])
+        os.utime(victim, (time.time() - 3600,) * 2)
         again = self.play(4)
         self.assertEqual((again["refused_chunks"], self.stored()), (1, 4))
 
@@ -208,6 +266,63 @@ class Records(SelfplayTest):
             records, [gzip.decompress(p.read_bytes()) for p in self.folder.glob("again/*")]
         )
         self.assert_refused(run(CHESS, "import", book, "--out", back), book, "version 6")
+
+    def v6_records(self, name="v6"):
+        self.assertEqual(run(CHESS, "export", self.out, "--v6", self.folder / name).returncode, 0)
+        (file,) = (self.folder / name).iterdir()
+        content = gzip.decompress(file.read_bytes())
+        return [bytearray(content[at : at + V6]) for at in range(0, len(content), V6)]
+
+    def test_v6_has_a_record_for_each_move_and_marks_those_without_a_policy(self):
+        book = self.write("book.pgn", "1. e4 e5 *")
+        flags = ["--fast-visits", 2, "--full-share", 0.5, "--net", ROOT / NETWORKS[CHESS]]
+        positions = self.play(1, "--book", book, *flags)["positions"]
+        records = self.v6_records()
+        self.assertEqual(len(records), 14)
+        self.assertTrue(0 < positions < 12)
+        self.assertEqual([r[8278] for r in records[:2]], [16 | 32 | 64] * 2)
+        self.assertEqual([r[8278] for r in records].count(16 | 32), positions)
+        (last_estimate,) = struct.unpack_from("<f", records[-1], 8300)
+        for ply, record in enumerate(records):
+            policy = struct.unpack_from("<1858f", record, 8)
+            self.assertAlmostEqual(sum(share for share in policy if share > 0), 1, 5)
+            (left,) = struct.unpack_from("<f", record, 8304)
+            self.assertAlmostEqual(left, last_estimate + 13 - ply, 3)
+        self.out = self.folder / "back"
+        run(CHESS, "import", self.folder / "v6", "--out", self.out)
+        self.assertEqual(self.play(0)["positions"], positions)
+        self.assertEqual(self.v6_records("again"), records)
+
+    def test_imported_positions_keep_their_history_where_the_result_changes(self):
+        self.play(1)
+        records = self.v6_records()
+        for ply in range(5):
+            struct.pack_into("<f", records[ply], 8308, (-1) ** ply)
+        self.out = self.folder / "back"
+        run(CHESS, "import", self.write("rescored", b"".join(records)), "--out", self.out)
+        self.assertEqual(self.play(0)["positions"], 12)
+        self.assertEqual(sorted(game.end().ply() for game in self.pgn_games()), [5, 12])
+        self.assertFalse(any("FEN" in game.headers for game in self.pgn_games()))
+
+    def test_the_first_record_of_an_imported_game_keeps_its_history(self):
+        line = "1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 4. O-O O-O 5. d4 exd4 6. e5 d5 *"
+        self.play(1, "--book", self.write("book.pgn", line))
+        records = self.v6_records()
+        for first in (3, 12, 13):
+            self.out = self.folder / str(first)
+            run(CHESS, "import", self.write("end", b"".join(records[first:])), "--out", self.out)
+            self.assertEqual(self.v6_records(f"again{first}")[min(first, 7) :], records[first:])
+
+    def test_imports_into_one_folder_keep_all_games_and_each_once(self):
+        back, apart = self.folder / "back", self.folder / "apart"
+        for visits in (4, 5):
+            self.out = self.folder / f"played{visits}"
+            self.play(1, "--visits", visits)
+            self.v6_records(f"v6-{visits}")
+            run(CHESS, "import", self.folder / f"v6-{visits}", "--out", back)
+        run(CHESS, "import", self.folder / "v6-4", "--out", apart, "--generation", 3)
+        shutil.copy(next(apart.glob("*.safetensors")), back)
+        self.assertEqual(len(self.pgn_games(back)), 2)
 
     def check_record(self, record, board):
         policy = struct.unpack_from("<1858f", record, 8)
