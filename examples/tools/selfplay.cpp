@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <csignal>
 #include <iostream>
 #include <memory>
 
@@ -14,6 +12,7 @@
 #include <malloc.h>
 #endif
 
+#include "tools/interrupt.hpp"
 #include "tools/json.hpp"
 #include "tools/progress_bar.hpp"
 
@@ -25,21 +24,6 @@ struct SelfplayRequest {
   std::string out{};
   bool json = false;
 };
-
-std::atomic<int> caught_signal = 0;
-
-/// The first signal lets the finished games be written; a second ends the process.
-void catch_signals() {
-  for (const int number : {SIGINT, SIGTERM}) {
-    std::signal(number, [](int caught) {
-      caught_signal = caught;
-      std::signal(caught, SIG_DFL);
-    });
-  }
-#ifdef SIGXFSZ
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on files is then an error, like a full disk.
-#endif
-}
 
 std::string worker_name() {
 #ifdef _WIN32
@@ -201,10 +185,10 @@ int run_selfplay(SelfplayRequest request, const std::string& game, const PlaySel
     options.stop = stop.get_token();
     options.progress = [&](const SelfplayProgress& now) {
       display.show(now);
-      if (caught_signal != 0) stop.request_stop();
+      if (caught_interrupt() != 0) stop.request_stop();
     };
     done = play(plan, [&]() -> Store& {
-      catch_signals();
+      catch_interrupts();
       for (const auto& [name, origin] :
            store.emplace(game, to_path(request.out), StoreOptions{plan.warn}).chunks()) {
         plan.newest_generation = std::max(plan.newest_generation, origin.generation);
@@ -216,7 +200,7 @@ int run_selfplay(SelfplayRequest request, const std::string& game, const PlaySel
     std::cerr << "Warning: more than 5% of the resignations are false. Lower --resign-threshold.\n";
   }
   request.json ? print_selfplay_json(done, *store) : print_selfplay_text(done, *store);
-  return done.games >= options.games ? 0 : 128 + caught_signal;
+  return done.games >= options.games ? 0 : 128 + caught_interrupt();
 }
 
 }  // namespace

@@ -15,7 +15,7 @@
 #include <utility>
 
 #include "hornbeam/core/seconds.hpp"
-#include "hornbeam/play/file_lock.hpp"
+#include "hornbeam/io/file_lock.hpp"
 #include "hornbeam/play/number_set.hpp"
 
 namespace hornbeam::detail {

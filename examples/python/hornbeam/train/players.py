@@ -78,6 +78,7 @@ class Players:
             openings=task.config.openings(),
             generation=task.generation,
             worker=self.worker,
+            run="training",
             progress=progress,
         )
         progress(done)
