@@ -6,6 +6,7 @@
 
 #include "hornbeam/games/chess/pgn_game.hpp"
 #include "hornbeam/play/chess/v6.hpp"
+#include "hornbeam/play/game_identity.hpp"
 #include "hornbeam/play/selfplay.hpp"
 
 #include "chess/network.hpp"
@@ -89,8 +90,8 @@ std::string pgn_of(const Origin& origin, const GameRecord& record) {
   constexpr std::array terminations{"normal", "adjudication", "unterminated"};
   game.tags = {{"Event", "Self-play, generation " + std::to_string(origin.generation)},
                {"Round", std::to_string(record.number)},
-               {"White", origin.network},
-               {"Black", origin.network},
+               {"White", tools::without_folders(origin.network)},
+               {"Black", tools::without_folders(origin.network)},
                {"Termination", terminations.at(static_cast<std::size_t>(record.finish))}};
   return chess::to_pgn(game, comments);
 }
@@ -122,6 +123,7 @@ bool holds_same_game(const std::filesystem::path& file, std::string_view records
 void export_v6(const std::string& source, const std::string& folder,
                const tools::Settings& settings) {
   std::size_t files = 0;
+  std::set<std::string> names;
   tools::for_each_stored_game(source, "chess", [&](const Origin& origin, const GameRecord& record) {
     std::string bytes;
     try {
@@ -131,9 +133,11 @@ void export_v6(const std::string& source, const std::string& folder,
     }
     if (bytes.empty()) return;
     if (files++ == 0) std::filesystem::create_directories(tools::to_path(folder));
-    const std::string name =
-        "training." + std::to_string(origin.seed) + '.' + std::to_string(record.number) + ".gz";
-    const std::string file = hornbeam::detail::path_text(tools::to_path(folder) / name);
+    std::string name = fmt::format("training.{}.{}", origin.seed, record.number);
+    // Runs that were merged into one folder may have the same seed.
+    if (!names.insert(name).second)
+      name += fmt::format(".{:x}", hornbeam::detail::game_id(origin, record));
+    const std::string file = hornbeam::detail::path_text(tools::to_path(folder) / (name + ".gz"));
     tools::check_destination(file, settings, "holds another game",
                              [&](const auto& old) { return holds_same_game(old, bytes); });
     hornbeam::detail::write_file(tools::to_path(file), gzipped(std::move(bytes)));
@@ -176,7 +180,7 @@ int import_v6(const std::string& source, const std::string& out, std::uint64_t g
               {.generation = generation,
                .network = "unknown",
                .device = "unknown",
-               .worker = "import of " + source,
+               .worker = "import of " + tools::without_folders(source),
                .unique_numbers = true}};  // A game's number is a hash of its records.
   std::optional<Store> store;
   std::size_t added = 0;

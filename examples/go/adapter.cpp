@@ -14,9 +14,8 @@
 namespace hornbeam::go_engine {
 namespace {
 
-/// It goes into pictures and records, which are passed on, so it leaves out the file's folders.
 std::string game_name(const go::SgfGame& game) {
-  std::string file = hornbeam::detail::path_text(tools::to_path(game.source).filename());
+  std::string file = tools::without_folders(game.source);
   const auto black = game.info.find("PB");
   const auto white = game.info.find("PW");
   if (black == game.info.end() || white == game.info.end()) return file;

@@ -94,8 +94,8 @@ std::string sgf_of(const Origin& origin, const GameRecord& record) {
   return go::to_sgf(last,
                     {{"EV", "Self-play, generation " + std::to_string(origin.generation)},
                      {"RO", std::to_string(record.number)},
-                     {"PB", origin.network},
-                     {"PW", origin.network},
+                     {"PB", tools::without_folders(origin.network)},
+                     {"PW", tools::without_folders(origin.network)},
                      {"RE", result}},
                     comments);
 }

@@ -73,7 +73,8 @@ class NetworkWatch {
   }
   [[nodiscard]] SelfplayNetwork<G> network() const {
     const ModelInfo& info = model_.info;
-    return {model_.evaluator, info.name, info.backend.empty() ? "cpu" : info.backend, generation_};
+    return {model_.evaluator, without_folders(info.name),
+            info.backend.empty() ? "cpu" : info.backend, generation_};
   }
 
   const SelfplayPlan& plan_;

@@ -18,6 +18,7 @@ using hornbeam::detail::quote;
 using hornbeam::detail::to_path;
 using hornbeam::detail::trim;
 using hornbeam::detail::valid_utf8;
+using hornbeam::detail::without_folders;
 
 std::vector<std::string_view> split_words(std::string_view text);
 std::string join(const std::vector<std::string>& words, std::string_view separator = " ");

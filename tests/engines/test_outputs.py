@@ -188,6 +188,22 @@ class Losses(ProgramTest):
         self.assertIn("secret.sgf", page)
         self.assertNotIn(self.folder.name, page)
 
+    def test_merged_runs_are_all_exported_and_name_no_folder(self):
+        net = shutil.copy(SAMPLES / "chess.safetensors", self.folder)
+        merged, v6 = self.folder / "merged", self.folder / "v6"
+        for visits in (2, 3):
+            out = self.folder / f"run {visits}"
+            flags = ("--net", net, "--visits", visits, "--games", 2, "--max-moves", 4)
+            run(CHESS, "selfplay", *flags, "--out", out)
+            shutil.copytree(out, merged, dirs_exist_ok=True)
+        for _ in range(2):
+            self.assertEqual(run(CHESS, "export", merged, "--v6", v6).returncode, 0)
+        self.assertEqual(len(list(v6.iterdir())), 4)
+        pgn = run(CHESS, "export", merged).stdout
+        self.assertEqual(pgn.count('[White "chess.safetensors#'), 4)
+        for chunk in merged.glob("*.safetensors"):
+            self.assertNotIn(self.folder.name.encode(), chunk.read_bytes())
+
     def test_a_tree_is_refused_under_another_draw_score_or_utility_factor(self):
         tree = self.folder / "a.tree"
         for program, position, other in (

@@ -115,7 +115,8 @@ class GameOf final : public AnyGame {
   }
 
   [[nodiscard]] SelfplayNetwork<G> for_selfplay(const AnyNetwork& network) const {
-    return {evaluator_of(network), network.name, network.device, network.generation};
+    return {evaluator_of(network), tools::without_folders(network.name), network.device,
+            network.generation};
   }
 
   [[nodiscard]] std::shared_ptr<AnyNetwork> adopt(const Loaded<G>& loaded) const {

@@ -54,8 +54,7 @@ void Client::start() {
   } catch (const Forfeit& fault) {
     refuse(fault.what());
   }
-  if (name_.empty())
-    name_ = plain_line(hornbeam::detail::path_text(to_path(words.front()).filename()));
+  if (name_.empty()) name_ = plain_line(without_folders(words.front()));
 }
 
 void Client::forfeit(const char* ending, const std::string& cause) {
