@@ -82,9 +82,9 @@ TEST_CASE("files that are sound but not ours stay where they are") {
   CHECK_THAT(shelf.warnings, mentions("net.safetensors: is not a chunk"));
   CHECK_THROWS_WITH(shelf.open("chess"), mentions("holds games of connect-four, not of chess"));
   detail::Safetensors later = detail::parse_safetensors(detail::chunk_bytes(chunk_of(1, 1)));
-  later.metadata["version"] = "2";
+  later.metadata["version"] = "3";
   write(shelf.path / "later.safetensors", detail::serialise(later));
-  CHECK_THROWS_WITH(shelf.open(), mentions("later.safetensors: has version 2"));
+  CHECK_THROWS_WITH(shelf.open(), mentions("later.safetensors: has version 3"));
   CHECK_FALSE(std::filesystem::exists(shelf.path / "refused"));
 }
 
@@ -130,13 +130,13 @@ TEST_CASE("different games with one seed and number all count when their folders
   CHECK(store.add(chunk) == 0);
 }
 
-TEST_CASE(
-    "chunks that name no run count by seed and number, and an index of version 1 is renewed") {
+TEST_CASE("chunks of version 1 count by seed and number, and an index of version 1 is renewed") {
   Shelf shelf;
   Chunk later = chunk_of(1, 3, 1);
   later.games[0].moves[0].visits = 99;
   for (const Chunk& chunk : {chunk_of(0, 2), later}) {
     detail::Safetensors file = detail::parse_safetensors(detail::chunk_bytes(chunk));
+    file.metadata["version"] = "1";
     file.metadata.erase("run");
     file.metadata.erase("unique_numbers");
     write(shelf.path / (std::to_string(chunk.origin.generation) + ".safetensors"),

@@ -44,7 +44,7 @@ struct Chunk {
 
 namespace detail {
 
-inline constexpr SafetensorsFormat chunk_format{"hornbeam-chunk", 1};
+inline constexpr SafetensorsFormat chunk_format{"hornbeam-chunk", 2};
 inline constexpr std::size_t max_chunk_megabytes = 256;
 
 inline void check_move(const MoveRecord& move, int actions) {
@@ -194,7 +194,7 @@ inline std::string chunk_bytes(const Chunk& chunk) {
 
 /// Chunks that name no run are all of one, in which the seed and the number tell the game.
 inline Origin origin_of(const Safetensors& file) {
-  const bool has_run = file.metadata.contains("run");
+  const bool has_run = file.number("version") >= 2;
   return {.generation = file.number("generation"),
           .seed = file.number("seed"),
           .network = file.text("network"),

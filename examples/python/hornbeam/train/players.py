@@ -78,7 +78,7 @@ class Players:
             openings=task.config.openings(),
             generation=task.generation,
             worker=self.worker,
-            run="training",
+            run=repr(task.config),
             progress=progress,
         )
         progress(done)
