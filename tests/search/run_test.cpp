@@ -22,13 +22,20 @@ struct Faulty : SyntheticEvaluator {
       if (!strikes || row != 17 || fault != skips) inputs[row].judge(results[row]);
     }
     if (!strikes) return;
-    results[0].value() = 1e6;  // Valid, but it must be thrown away with the rest.
+    results[0].value() = 1;  // Valid, but it must be thrown away with the rest.
     if (fault == throws) throw std::runtime_error("lost the device at row 17");
     if (fault == nan_value) results[17].value() = NAN;
     if (fault == nan_prior) results[17].priors()[0] = NAN;
     if (fault == logits) results[17].priors()[0] = -0.5f;
   }
 };
+
+/// The synthetic evaluator never gives a value of 1.
+int certain_nodes(const hornbeam::NodeView<SyntheticGame>& node) {
+  int count = node.value() == 1 ? 1 : 0;
+  for (const auto& child : node.children()) count += certain_nodes(child);
+  return count;
+}
 
 float always_half(const hornbeam::Leaf<Nim>& /*leaf*/) { return 0.5f; }
 
@@ -122,14 +129,16 @@ TEST_CASE("a run that is over before it starts still evaluates the root") {
 TEST_CASE("under a limit on time, batches start small even on a kept tree") {
   struct Recording : SyntheticEvaluator {
     mutable std::vector<std::size_t> sizes;
+    static std::uint64_t fingerprint() { return 5; }
     void evaluate(Inputs& inputs, hornbeam::Results<SyntheticGame> results) const {
       sizes.push_back(results.size());
       SyntheticEvaluator::evaluate(inputs, results);
     }
   };
   Search search{SyntheticGame{.actions = 30}};
-  search.run(SyntheticEvaluator{}, {.visits = 5000});
   const Recording evaluator;
+  search.run(evaluator, {.visits = 5000});
+  evaluator.sizes.clear();
   search.run(evaluator, {.visits = 6000, .time = std::chrono::hours(1), .batch = 64});
   REQUIRE(evaluator.sizes.size() > 8);
   CHECK(std::vector(evaluator.sizes.begin(), evaluator.sizes.begin() + 6) ==
@@ -207,7 +216,10 @@ TEST_CASE("a failing evaluator leaves nothing in the tree or the cache") {
 
   const auto report = search.run(evaluator, options);
   CHECK(report.visits == 5000);
-  CHECK(std::abs(report.value) < 1);
+  CHECK(certain_nodes(search.root()) == 0);
+  search.reset(search.position());
+  search.run(evaluator, {.visits = 600, .batch = 64});  // Mostly from the cache.
+  CHECK(certain_nodes(search.root()) == 0);
   CHECK(inconsistent_nodes(search) == 0);
 }
 
