@@ -121,7 +121,8 @@ class SelfplayGame {
     wanted.noise = {};
     wanted.gumbel.reset();
     if (options_.gumbel > 0) {
-      wanted.gumbel = Gumbel{.considered = options_.gumbel, .noise_scale = full_ ? 1.0f : 0.0f};
+      wanted.gumbel.emplace(
+          Gumbel{.considered = options_.gumbel, .noise_scale = full_ ? 1.0f : 0.0f});
     } else if (full_ && visits_ > 1) {
       wanted.noise = {options_.noise, options_.noise_alpha > 0 ? options_.noise_alpha : alpha()};
     }

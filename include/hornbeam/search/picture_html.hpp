@@ -28,12 +28,16 @@ class PictureJson {
     check_board(board, "to_html: node " + std::to_string(node));
     if (node >= boards_.size()) boards_.resize(node + 1);
     boards_[node] = board_json(board);
+    boards_[node].shrink_to_fit();
   }
 
   /// With the boards that were added, in place of the picture's own.
   std::string page(const Picture& picture) && {
     boards_.resize(picture.nodes.size(), board_json({}));
+    std::size_t size = 1 << 16;  // Roughly, so that a large page is not copied as it grows.
+    for (const std::string& board : boards_) size += board.size() + 160;
     std::string html(picture_page);
+    html.reserve(size);
     html += R"(<script type="application/json" id="data">{"title":)" + quoted(picture.title);
     html += R"(,"cells":[)" + cells_ + R"(],"nodes":[)";
     for (std::size_t i = 0; i < picture.nodes.size(); ++i) {
