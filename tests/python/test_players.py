@@ -44,6 +44,21 @@ class Players(unittest.TestCase):
         )
         self.assertAlmostEqual(best.prior / other.prior, np.e, delta=0.01)
 
+    def test_a_function_that_has_changed_gets_a_new_tree(self):
+        logits = np.zeros(7)
+
+        def judge(planes, numbers):
+            return np.tile(logits, (len(planes), 1)), np.zeros(len(planes))
+
+        search, network = (
+            hb.Search(hb.Position("connect-four")),
+            hb.from_function("connect-four", judge),
+        )
+        for column in (1, 5):
+            logits[:] = 5 * (np.arange(7) == column)
+            self.assertEqual(search.run(network, visits=10).best_move, str(column))
+            self.assertEqual(search.run(network, visits=1).visits, 10)
+
     def test_the_tree_follows_advance_and_its_evaluator(self):
         search, network = hb.Search(hb.Position("chess")), hb.load("chess")
         search.advance(search.run(network, visits=200).best_move)

@@ -89,6 +89,26 @@ TEST_CASE("an object keeps its tree, and its successor at the same address does 
   }
 }
 
+TEST_CASE("what a lambda refers to is part of it, also deep in the tree and beside chance") {
+  int sign = 1;
+  const auto evaluator = [&sign](const Leaf& leaf) {
+    const auto noise = static_cast<float>(hornbeam::Random(leaf.seed()).uniform());
+    return leaf.depth() < 3 ? noise : static_cast<float>(sign) * noise;
+  };
+  const TemporaryFolder folder;
+  Search search{far_from_the_end};
+  CHECK(evaluations_for(search, evaluator, 200) == 200);
+  CHECK(evaluations_for(search, evaluator, 210) == 10);
+  save_tree(search, folder.path / "a");
+  load_tree(search, folder.path / "a", evaluator);
+  sign = -1;
+  CHECK_THROWS_WITH(load_tree(search, folder.path / "a", evaluator), mentions("another evaluator"));
+  CHECK(evaluations_for(search, evaluator, 200) == 200);
+  search.advance(search.report().best_move);
+  const std::uint64_t kept = search.root().visits();
+  CHECK(evaluations_for(search, evaluator, kept + 5) == 5);
+}
+
 TEST_CASE("counters and chance do not make an evaluator another") {
   struct Counting {
     mutable int calls = 0;

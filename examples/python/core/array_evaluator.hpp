@@ -33,6 +33,8 @@ class ArrayEvaluator {
 
   [[nodiscard]] std::size_t batch_size() const { return batch_; }
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
+  /// A module may be trained between two searches.
+  static detail::ObjectId object_id() { return {.may_change = true}; }
   [[nodiscard]] Inputs make_inputs(std::size_t rows) const { return Inputs(rows); }
 
   void encode(const Leaf<G>& leaf, Inputs& inputs) const {

@@ -38,7 +38,7 @@ struct Loaded {
 
 /// `load(backend)` returns the network's evaluator, whose `with` takes `play_options`.
 template <class G>
-Loaded<G> load_for_play(const tools::Settings& settings, auto load, auto play_options) {
+Loaded<G> load_for_play(const tools::Settings& settings, auto load, const auto& play_options) {
   const auto replicas = tools::load_on_each_device(settings, load);
   return {tools::network_model<G>(settings, replicas), [=] {
             auto playing = replicas;

@@ -165,10 +165,11 @@ class AnyEvaluator {
   static AnyEvaluator keep(Given&& given) {
     static_assert(std::is_constructible_v<E, Given>,
                   "an evaluator that cannot be copied or moved is lent with `std::cref`");
-    const E& original = given;
-    const detail::ObjectId id = std::is_lvalue_reference_v<Given>
-                                    ? detail::object_id_of(original)
-                                    : detail::owned_object_id(original);
+    detail::ObjectId id = detail::object_id_of<E>(given);
+    // The address of a temporary says nothing.
+    if (!std::is_lvalue_reference_v<Given> && !detail::Plain<E> && id.may_change) {
+      id.hash = detail::unique_number();
+    }
     return AnyEvaluator(std::make_shared<const E>(std::forward<Given>(given)), id);
   }
 

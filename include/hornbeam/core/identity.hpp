@@ -51,9 +51,8 @@ std::uint64_t fingerprint_of(const E& evaluator) {
 /// What tells apart evaluators that have no fingerprint. It holds only within one process.
 struct ObjectId {
   std::uint64_t hash = 0;
-  /// The object owns memory that cannot be compared, and is known by its address. Another may have
-  /// taken its place there.
-  bool by_address = false;
+  /// It may reach state through a pointer, so an equal hash still leaves its results to be checked.
+  bool may_change = false;
 };
 
 /// Only its address is used, to stand for the type.
@@ -74,18 +73,23 @@ ObjectId object_id_of(const E& object) {
     std::uint64_t hash = number_of(&type_tag<E>);
     // What cannot be copied may hold an atomic or a mutex, which other threads write meanwhile.
     if constexpr (std::is_copy_constructible_v<E>) hash = combine(hash, hash_of_bytes(object));
-    if constexpr (Plain<E> || std::is_empty_v<E>) return {hash};
+    if constexpr (std::is_empty_v<E>) return {hash};
+    if constexpr (Plain<E>) return {hash, alignof(E) >= alignof(void*) && !std::is_pointer_v<E>};
     return {combine(hash, number_of(std::addressof(object))), true};
   }
 }
 
-/// For an object that we have taken over. It gets a number of its own in place of an address.
+inline std::uint64_t unique_number() {
+  static std::atomic<std::uint64_t> count;  // Relaxed: it guards nothing.
+  return combine(number_of(&count), count.fetch_add(1, std::memory_order_relaxed));
+}
+
+/// For a part of a wrapper, whose results the wrapper cannot check. Unless it is known to equal
+/// others, it gets a number of its own.
 template <class E>
 ObjectId owned_object_id(const E& object) {
   const ObjectId id = object_id_of(object);
-  if (!id.by_address) return id;
-  static std::atomic<std::uint64_t> count;  // Relaxed: it guards nothing.
-  return {combine(number_of(&count), count.fetch_add(1, std::memory_order_relaxed))};
+  return id.may_change ? ObjectId{unique_number()} : id;
 }
 
 /// Equal only for evaluators that are known to give the same results.

@@ -94,7 +94,7 @@ class RunningPool final : public Dispatcher<G>,
     ObjectId id = members[0].evaluator.object_id();
     for (const Device<G>& member : members) {
       const ObjectId own = member.evaluator.object_id();
-      if (own.hash != id.hash) id = {combine(id.hash, own.hash), id.by_address || own.by_address};
+      if (own.hash != id.hash) id = {combine(id.hash, own.hash), id.may_change || own.may_change};
     }
     for (Device<G>& member : members) EvaluatorAccess::set_object_id(member.evaluator, id);
     return members;

@@ -8,95 +8,138 @@
 #include <utility>
 #include <vector>
 
-#include "hornbeam/core/evaluator.hpp"
-#include "hornbeam/search/node.hpp"
+#include "hornbeam/core/evaluation.hpp"
+#include "hornbeam/search/shared.hpp"
 
 // Where neither a fingerprint nor its bytes say whether an evaluator built a tree, its results do.
 namespace hornbeam::detail {
 
-template <class G>
-struct KeptEvaluation {
-  G position;
-  std::size_t depth = 0;
-  std::vector<float> numbers{};  ///< The priors, and then the utility.
-};
-
-/// Of at most `count` nodes at the top of the tree.
+/// Picks some of a tree's positions, and compares what it holds of them with an evaluator's
+/// results.
 template <class G, class Core>
-std::vector<KeptEvaluation<G>> kept_evaluations(Core& core, std::size_t count) {
-  std::vector<KeptEvaluation<G>> kept;
-  std::vector<Body*> bodies;
-  const auto add = [&](Index link, G position, std::size_t depth) {
-    Body& body = core.tree.body(link);
-    // A win at once was never evaluated, and a shared position perhaps after other moves.
-    if (body.bounds() == Bounds::win_in_one()) return;
-    if (core.is_graph() && core.tree.summary(body).joined.load(relaxed)) return;
-    std::vector<float> numbers;
-    for (const auto bits : core.tree.priors(body, body.frontier().moves)) {
-      numbers.push_back(Core::State::Priors::unpack(bits));
+class EvaluatorCheck {
+ public:
+  /// `seed` is the one that the tree's leaves got theirs from, or 0 if that is not known.
+  EvaluatorCheck(const AnyEvaluator<G>& evaluator, Core& core, std::uint64_t seed)
+      : evaluator_(evaluator), core_(core), seed_(core.is_graph() ? 0 : seed) {}
+
+  /// Takes so many nodes at the top of the tree, and the end of the most visited line of each.
+  bool passes(std::size_t nodes) {
+    if (is_evaluated(core_.root_link()))
+      samples_.push_back({core_.position, core_.root_link(), 0, seed_});
+    for (std::size_t i = 0; i < samples_.size(); ++i) {
+      for_each_child(samples_[i].link, [&](const auto& child, Index link, std::uint32_t number) {
+        if (samples_.size() == nodes) return;
+        Sample next = samples_[i];
+        next.enter(child.move, link, number);
+        samples_.push_back(std::move(next));
+      });
     }
-    numbers.push_back(body.utility());
-    kept.push_back({std::move(position), depth, std::move(numbers)});
-    bodies.push_back(&body);
-  };
-  if (is_body(core.root_link())) add(core.root_link(), core.position, 0);
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    core.tree.for_each_child(*bodies[i], bodies[i]->frontier(), [&](auto& child, Index link, auto) {
-      if (!is_body(link) || kept.size() == count) return;
-      G position = kept[i].position;
-      position.play(child.move);
-      add(link, std::move(position), kept[i].depth + 1);
-    });
-  }
-  return kept;
-}
-
-/// In the form of `KeptEvaluation::numbers`.
-template <class G, class Core>
-std::vector<float> evaluate_again(const AnyEvaluator<G>& evaluator,
-                                  typename AnyEvaluator<G>::Inputs& inputs, const Core& core,
-                                  const G& position, LeafPlace place) {
-  MoveList<typename G::Move> moves;
-  position.legal_moves(moves);
-  const int player = position.to_move();
-  Rows<G> rows;
-  auto answer = Answer::later;
-  const Result<G> result = rows.push(moves, core.tree.payload_bytes(), {&core.values, player});
-  evaluator.encode(Leaf<G>(position, result, place, answer), inputs);
-  if (answer == Answer::later) evaluator.evaluate(inputs, Results<G>(rows));
-  const float sum = check_result(result, 0);
-  std::vector<float> numbers;
-  for (const float prior : result.priors()) numbers.push_back(prior / sum);
-  numbers.push_back(core.values.utility(core.values.of_evaluation(result.value(), player), player));
-  return numbers;
-}
-
-/// Beyond what the packing of priors, or another size of batch, can change.
-inline bool differ(std::span<const float> a, std::span<const float> b) {
-  return !std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                     [](float x, float y) { return std::abs(x - y) < 0.003f; });
-}
-
-/// Evaluates up to `nodes` of the tree's positions again. An evaluator whose results vary by chance
-/// or by depth cannot be expected to repeat them, and passes.
-template <class G, class Core>
-bool reproduces_tree(const AnyEvaluator<G>& evaluator, Core& core, std::size_t nodes) {
-  const std::vector<KeptEvaluation<G>> kept = kept_evaluations<G>(core, nodes);
-  if (kept.empty()) return true;
-  auto inputs = evaluator.make_inputs(1);
-  const auto again = [&](const KeptEvaluation<G>& node, std::size_t trial) {
-    return evaluate_again(evaluator, inputs, core, node.position,
-                          {.depth = node.depth + trial, .seed = mix(trial)});
-  };
-  const auto agrees = [&](const auto& node) { return !differ(again(node, 0), node.numbers); };
-  const auto varies = [&](const auto& node) {
-    const std::vector<float> first = again(node, 0);
-    for (std::size_t trial = 1; trial < 16; ++trial) {
-      if (differ(again(node, trial), first)) return true;
+    for (std::size_t i = 0, top = samples_.size(); i < top; ++i)
+      samples_.push_back(end_of_line(samples_[i]));
+    if (samples_.empty()) return true;
+    const std::vector<float> found = evaluate(0);
+    if (!differ(found, kept())) return true;
+    // One that does not even repeat its own results cannot be judged by them.
+    for (std::size_t trial = 1; trial < 8; ++trial) {
+      if (differ(evaluate(seed_ == 0 ? trial : 0), found)) return true;
     }
     return false;
+  }
+
+ private:
+  struct Sample {
+    G position;
+    Index link;
+    std::size_t depth;
+    std::uint64_t path;
+
+    void enter(typename G::Move move, Index child, std::uint32_t number) {
+      position.play(move);
+      link = child;
+      ++depth;
+      path = path_to_child(path, number);
+    }
   };
-  return std::ranges::all_of(kept, agrees) || std::ranges::any_of(kept, varies);
+
+  /// Beyond what the packing of priors, or another size of batch, can change.
+  static bool differ(std::span<const float> a, std::span<const float> b) {
+    return !std::ranges::equal(a, b, [](float x, float y) { return std::abs(x - y) < 0.003f; });
+  }
+
+  /// A win at once was never evaluated, and a shared position perhaps after other moves.
+  [[nodiscard]] bool is_evaluated(Index link) const {
+    return is_body(link) && core_.tree.body(link).bounds() != Bounds::win_in_one() &&
+           !(core_.is_graph() && core_.tree.summary(link).joined.load(relaxed));
+  }
+
+  template <class Visit>
+  void for_each_child(Index parent, Visit visit) const {
+    const Body& body = core_.tree.body(parent);
+    core_.tree.for_each_child(body, body.frontier(),
+                              [&](const auto& child, Index link, std::uint32_t number) {
+                                if (is_evaluated(link)) visit(child, link, number);
+                              });
+  }
+
+  [[nodiscard]] Sample end_of_line(Sample sample) const {
+    while (true) {
+      const typename Core::Node* best = nullptr;
+      std::uint32_t best_number = 0;
+      for_each_child(sample.link, [&](const auto& child, Index /*link*/, std::uint32_t number) {
+        if (best != nullptr && child.counts().visits() <= best->counts().visits()) return;
+        best = &child;
+        best_number = number;
+      });
+      if (best == nullptr) return sample;
+      sample.enter(best->move, best->link.load(relaxed), best_number);
+    }
+  }
+
+  /// Each sample's priors, and then its utility.
+  [[nodiscard]] std::vector<float> kept() const {
+    std::vector<float> numbers;
+    for (const Sample& sample : samples_) {
+      Body& body = core_.tree.body(sample.link);
+      for (const auto bits : core_.tree.priors(body, body.frontier().moves)) {
+        numbers.push_back(Core::State::Priors::unpack(bits));
+      }
+      numbers.push_back(body.utility());
+    }
+    return numbers;
+  }
+
+  /// The same from the evaluator, with depths and seeds that are off by `offset`.
+  [[nodiscard]] std::vector<float> evaluate(std::size_t offset) const {
+    std::vector<LeafRequest<G>> requests;
+    requests.reserve(samples_.size());
+    for (const Sample& sample : samples_) {
+      requests.push_back({&sample.position, sample.depth + offset, mix(sample.path + offset)});
+    }
+    const auto& model = core_.values;
+    const auto results =
+        evaluate_leaves<G>(evaluator_, requests, std::max<std::size_t>(evaluator_.batch_size(), 1),
+                           core_.tree.payload_bytes(), &model);
+    std::vector<float> numbers;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const int player = samples_[i].position.to_move();
+      numbers.insert(numbers.end(), results[i].priors.begin(), results[i].priors.end());
+      numbers.push_back(model.utility(model.of_evaluation(results[i].value, player), player));
+    }
+    return numbers;
+  }
+
+  const AnyEvaluator<G>& evaluator_;
+  Core& core_;
+  std::uint64_t seed_;
+  std::vector<Sample> samples_;
+};
+
+/// Evaluates up to twice `nodes` of the tree's positions again.
+template <class G, class Core>
+bool reproduces_tree(const AnyEvaluator<G>& evaluator, Core& core, std::uint64_t seed,
+                     std::size_t nodes) {
+  return EvaluatorCheck<G, Core>(evaluator, core, seed).passes(nodes);
 }
 
 }  // namespace hornbeam::detail

@@ -115,6 +115,7 @@ class SearchCore : public Shared<G, Rule, Priors> {
   }
 
   void prepare_root() {
+    if (this->evaluation_seed != this->seed()) this->evaluation_seed = 0;
     MoveList<Move> moves;
     const bool ended = position.outcome().has_value();
     if (!ended || options.play_on) position.legal_moves(moves);

@@ -14,6 +14,11 @@
 
 namespace hornbeam::detail {
 
+/// A cheap hash of the way to a node, which begins with the search's seed and gives the leaf's.
+constexpr std::uint64_t path_to_child(std::uint64_t path, std::uint32_t number) {
+  return (path + number + 1) * 0xD1342543DE82EF95;
+}
+
 /// Lets playouts start only while they fit under the limit on visits, so that the limit is exact at
 /// any thread count and no count wraps. Relaxed: a ticket guards no data.
 class alignas(64) Tickets {

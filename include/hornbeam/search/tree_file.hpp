@@ -66,6 +66,7 @@ void save_tree(Search<G, Rule, Priors>& search, const std::filesystem::path& pat
   detail::describe_search<G, Priors>(core.position, core.options, core.evaluator.fingerprint,
                                      [&](std::uint64_t number, const char*) { file.put(number); });
   detail::write_value_model(core, file);
+  file.put(core.evaluation_seed);
   while (core.tree.has_summaries() && core.tree.recycle_one() > 0) {
   }
   detail::TreeWriter<G, Rule, Priors>(core, file).write();
@@ -91,14 +92,16 @@ void load_tree(Search<G, Rule, Priors>& search, const std::filesystem::path& pat
   // Version 1 says nothing of the value model, and is taken at its word.
   const bool knows_values = file.version() >= 2;
   if (knows_values) detail::check_value_model(present, file);
+  const std::uint64_t seed = knows_values ? file.get<std::uint64_t>() : 0;
   Search<G, Rule, Priors> loaded(present.position, present.options, present.rule);
   auto& core = detail::SearchAccess::core(loaded);
   core.values = present.values;
   core.allowed = present.allowed;
   core.evaluator = detail::evaluator_id_of(given);
+  core.evaluation_seed = seed;
   detail::TreeReader<G, Rule, Priors>(core, file).read();
   file.finish();
-  if (knows_values && fingerprint == 0 && !detail::reproduces_tree(given, core, 64)) {
+  if (knows_values && fingerprint == 0 && !detail::reproduces_tree(given, core, seed, 32)) {
     file.fail("it was saved for another evaluator: this one judges its positions differently");
   }
   search = std::move(loaded);

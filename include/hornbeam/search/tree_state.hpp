@@ -38,9 +38,10 @@ struct TreeState {
   std::uint64_t planned_visits = 0;  ///< The limit of the present `run`; 0 outside one.
 
   // Written also by the thread that evaluates the root, before it publishes the root's link.
-  std::vector<RootMove> root_moves;  ///< By child. Empty if not needed.
-  std::uint64_t kept_visits = 0;     ///< The root's, when those were drawn up.
-  EvaluatorId evaluator;             ///< The one that built the tree.
+  std::vector<RootMove> root_moves;   ///< By child. Empty if not needed.
+  std::uint64_t kept_visits = 0;      ///< The root's, when those were drawn up.
+  EvaluatorId evaluator;              ///< The one that built the tree.
+  std::uint64_t evaluation_seed = 0;  ///< That the seeds of all its leaves follow from, or else 0.
 
   // Written by any thread at any time.
   Atomic<std::uint32_t> least_root_visits{};  ///< Root moves with fewer cannot win.

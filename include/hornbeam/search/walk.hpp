@@ -118,7 +118,7 @@ class Walk {
     for (std::uint32_t child = end; child-- > step.first_child;) {
       if (const auto* node = trail_[child].node) prefetch(node, sizeof *node);
       stack_.push_back({child, branch.depth + 1, mark, child + 1 == end,
-                        (branch.path + trail_[child].number + 1) * 0xD1342543DE82EF95});
+                        path_to_child(branch.path, trail_[child].number)});
     }
   }
 
@@ -217,7 +217,10 @@ class Walk {
         batch_->rows.push(moves_, shared_.tree.payload_bytes(), {&shared_.values, step.player});
     const Leaf<G> leaf(position, result, {row, branch.depth, mix(branch.path)}, answer);
     batch_->inputs->encode(leaf);
-    if (branch.depth == 0) shared_.evaluator = evaluator_id_of(batch_->evaluator);
+    if (branch.depth == 0) {
+      shared_.evaluator = evaluator_id_of(batch_->evaluator);
+      shared_.evaluation_seed = shared_.seed();
+    }
     if (answer == Answer::later) {
       leaves_.push_back({branch.step, branch.depth, row});
       return false;

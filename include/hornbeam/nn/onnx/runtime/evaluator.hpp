@@ -65,6 +65,7 @@ class OnnxEvaluator {
 
   [[nodiscard]] std::size_t batch_size() const { return model_->runtime().options().batch; }
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
+  [[nodiscard]] hornbeam::detail::ObjectId object_id() const { return encoder_id_; }
 
   [[nodiscard]] std::uint64_t cache_key(const Leaf<G>& leaf) const
     requires requires(const E& encoder) { encoder.cache_key(leaf.position()); }
@@ -112,6 +113,7 @@ class OnnxEvaluator {
 
  private:
   E encoder_;
+  hornbeam::detail::ObjectId encoder_id_ = hornbeam::detail::owned_object_id(encoder_);
   OnnxLayout layout_;
   std::shared_ptr<const detail::onnx::Model> model_;
   std::size_t policy_size_ = 0;
