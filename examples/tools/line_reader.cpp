@@ -8,11 +8,11 @@
 namespace hornbeam::tools {
 
 /// Such a stream was saved as a file, so nobody waits for an answer between its lines.
-void LineReader::decode_whole_stream() {
+void LineReader::decode_whole_stream(char first) {
   std::istream stream(bytes_);
   const std::string name = "the input";
-  decoded_.str(
-      hornbeam::detail::decode_text(hornbeam::detail::read_stream(stream, name, 256), name));
+  decoded_.str(hornbeam::detail::decode_text(
+      first + hornbeam::detail::read_stream(stream, name, 256), name));
   bytes_ = &decoded_;
 }
 
@@ -23,9 +23,12 @@ void LineReader::skip_rest_of_line() {
 }
 
 std::optional<std::string> LineReader::next() {
-  if (number_ == 0 && bytes_->sgetc() >= 0xFE) decode_whole_stream();  // UTF-16's byte-order mark.
   if (std::exchange(within_long_line_, false)) skip_rest_of_line();
   int byte = bytes_->sbumpc();
+  if (number_ == 0 && byte >= 0xFE && bytes_->sgetc() == (byte ^ 1)) {  // UTF-16's byte-order mark.
+    decode_whole_stream(static_cast<char>(byte));
+    byte = bytes_->sbumpc();
+  }
   if (after_return_ && byte == '\n') byte = bytes_->sbumpc();
   if (byte < 0) return std::nullopt;
   ++number_;

@@ -25,7 +25,7 @@ class LineReader {
  private:
   static bool ends_line(int byte) { return byte < 0 || byte == '\n' || byte == '\r'; }
 
-  void decode_whole_stream();
+  void decode_whole_stream(char first);
   void skip_rest_of_line();
 
   std::streambuf* bytes_;

@@ -105,6 +105,7 @@ TEST_CASE("the moves of a file in an 8-bit encoding are read, and its names are 
   CHECK(only_game("1.\xA0"
                   "d4\xA0{\xF5\xEE\xE4} d5 \xBD\x96\xBD")
             .result == "1/2-1/2");
+  CHECK(only_game("1. e4 e5 2. Nf3\xB1\xA0Nc6 *").moves.size() == 4);
   CHECK(only_game("1. \u2658f3 d5 2. \u2656g1").moves.size() == 3);
   CHECK(game.moves.at(6).is_castling());
   CHECK(game.result == "1-0");

@@ -32,7 +32,8 @@ struct PgnToken {
 /// Splits PGN into tokens in one pass, leaving out comments and numeric annotations.
 class PgnLexer {
  public:
-  explicit PgnLexer(std::string_view text) : rest_(text) {}
+  explicit PgnLexer(std::string_view text)
+      : rest_(text), is_utf8_(hornbeam::detail::is_utf8(text)) {}
 
   /// Where the latest token starts.
   [[nodiscard]] std::size_t line() const { return token_line_; }
@@ -97,8 +98,7 @@ class PgnLexer {
       if (is_letter(c) || is_digit(c)) continue;
       if (static_cast<unsigned char>(c) <= ' ' || one_of(c, "{()[;,$*")) break;
       if (rest_.substr(length).starts_with(no_break_space)) break;
-      // The same in an 8-bit encoding; in UTF-8 this byte cannot start a character.
-      if (c == '\xA0' && (length == 0 || !is_beyond_ascii(rest_[length - 1]))) break;
+      if (c == '\xA0' && !is_utf8_) break;  // The same in an 8-bit encoding.
     }
     return length;
   }
@@ -159,6 +159,7 @@ class PgnLexer {
   }
 
   std::string_view rest_;
+  bool is_utf8_;
   std::size_t line_ = 1;
   std::size_t token_line_ = 1;
   std::size_t breaks_before_token_ = 0;
