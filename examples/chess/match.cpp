@@ -165,8 +165,9 @@ class ChessMatchRules final : public tools::MatchRules {
   }
 
   tools::Json prepare(const tools::MatchPlan& plan) override {
-    openings_ = plan.book.empty() ? Openings(plan, chess::parse_fen(chess::start_fen, {chess960_}))
-                                  : Openings(plan, read_positions(plan.book, chess960_));
+    openings_ = plan.book.empty()
+                    ? Openings(plan, chess::parse_fen(chess::start_fen, {chess960_}))
+                    : Openings(plan, read_positions(plan.book, chess960_, plan.opening_plies));
     tools::Json identity;
     identity["chess960"] = chess960_;
     identity["resign-cp"] = rules_.resign_cp;

@@ -10,7 +10,6 @@
 namespace hornbeam::chess_engine {
 
 struct OpeningStyle {
-  static std::size_t plies(const chess::Position& position) { return position.move_count(); }
   static bool sensible(const chess::Position& /*position*/, chess::Move /*move*/) { return true; }
   /// UCI has no null move that every engine takes.
   static bool playable(const chess::Position& position) {

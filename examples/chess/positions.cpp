@@ -94,9 +94,10 @@ void for_each_position(const std::string& argument, bool chess960,
   });
 }
 
-NamedPositions read_positions(const std::string& argument, bool chess960) {
+NamedPositions read_positions(const std::string& argument, bool chess960,
+                              std::optional<std::size_t> plies) {
   return tools::collect<chess::Position>(
-      argument, [&](const auto& take) { for_each_position(argument, chess960, take); });
+      argument, [&](const auto& take) { for_each_position(argument, chess960, take); }, plies);
 }
 
 }  // namespace hornbeam::chess_engine

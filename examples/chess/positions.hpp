@@ -18,6 +18,7 @@ chess::Position position_from_text(const std::string& text, bool chess960);
 /// standard error.
 void for_each_position(const std::string& argument, bool chess960,
                        const tools::PositionSink<chess::Position>& take);
-NamedPositions read_positions(const std::string& argument, bool chess960);
+NamedPositions read_positions(const std::string& argument, bool chess960,
+                              std::optional<std::size_t> plies);
 
 }  // namespace hornbeam::chess_engine

@@ -14,12 +14,14 @@
 #include "chess/uci.hpp"
 #include "tools/commands.hpp"
 #include "tools/export_onnx.hpp"
+#include "tools/interrupt.hpp"
 
 namespace hornbeam::chess_engine {
 namespace {
 
 /// The count under each move helps to find a fault; the total is the last line.
 int print_perft(Position position, int depth, bool chess960) {
+  const tools::OutputWatch watch;
   MoveList<Move> moves;
   if (depth > 0) position.legal_moves(moves);
   std::uint64_t total = depth > 0 ? 0 : 1;

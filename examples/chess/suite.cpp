@@ -9,6 +9,7 @@
 #include "hornbeam/games/chess/notation.hpp"
 
 #include "chess/uci_client.hpp"
+#include "tools/interrupt.hpp"
 #include "tools/json.hpp"
 
 namespace hornbeam::chess_engine {
@@ -87,6 +88,7 @@ class SuiteCommand {
   }
 
   int run() {
+    const tools::OutputWatch watch;
     entry_.complete(contestant_);
     const std::vector<SuiteProblem> problems = read_suite(file_, chess960_, skipped_);
     UciClient client(contestant_);

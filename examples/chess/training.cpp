@@ -13,6 +13,7 @@
 #include "chess/openings.hpp"
 #include "chess/positions.hpp"
 #include "tools/destination.hpp"
+#include "tools/interrupt.hpp"
 #include "tools/selfplay.hpp"
 #include "tools/stored_games.hpp"
 
@@ -45,11 +46,12 @@ SelfplayProgress play_self(const Options& options, const NetworkOptions& network
                                   .book = plan.book,
                                   .opening_plies = plan.opening_plies,
                                   .seed = plan.options.seed};
-    style.opening = [book = Openings(choice, read_positions(plan.book, options.chess960))](
-                        std::uint64_t number, Random& /*random*/) {
-      const Position line = book.of_pair(number).position;
-      return Opening<Position>{lc0::Encoder::start_text(line), line.moves()};
-    };
+    style.opening =
+        [book = Openings(choice, read_positions(plan.book, options.chess960, plan.opening_plies))](
+            std::uint64_t number, Random& /*random*/) {
+          const Position line = book.of_pair(number).position;
+          return Opening<Position>{lc0::Encoder::start_text(line), line.moves()};
+        };
   } else if (options.chess960) {
     style.opening = [](std::uint64_t /*number*/, Random& random) {
       return Opening<Position>{random_chess960(random)};
@@ -120,10 +122,19 @@ bool holds_same_game(const std::filesystem::path& file, std::string_view records
   return false;
 }
 
+/// That it can be written, or made.
+void check_folder(const std::string& name) {
+  std::filesystem::path folder = std::filesystem::absolute(tools::to_path(name));
+  while (!std::filesystem::exists(folder)) folder = folder.parent_path();
+  if (!std::filesystem::is_directory(folder)) hornbeam::detail::throw_not_written(name, ENOTDIR);
+  if (hornbeam::detail::os::may_write(folder) != 0) hornbeam::detail::throw_not_written(name);
+}
+
 void export_v6(const std::string& source, const std::string& folder,
                const tools::Settings& settings) {
   std::size_t files = 0;
   std::set<std::string> names;
+  tools::catch_interrupts();  // So that no temporary file is left.
   tools::for_each_stored_game(source, "chess", [&](const Origin& origin, const GameRecord& record) {
     std::string bytes;
     try {
@@ -131,6 +142,8 @@ void export_v6(const std::string& source, const std::string& folder,
     } catch (const Error& error) {
       throw tools::BadGame(error.what());
     }
+    if (tools::caught_interrupt() != 0)
+      throw Error(folder + ": is incomplete, because of an interrupt");
     if (bytes.empty()) return;
     if (files++ == 0) std::filesystem::create_directories(tools::to_path(folder));
     std::string name = fmt::format("training.{}.{}", origin.seed, record.number);
@@ -155,6 +168,7 @@ tools::Command export_command(const tools::Settings& settings) {
            tools::text_flag("v6", "DIR", "A gzipped file for each game", (*names)[2])},
           [&settings, names] {
             const auto& [source, pgn, v6] = *names;
+            if (!v6.empty()) check_folder(v6);
             if (!pgn.empty() || v6.empty()) {
               tools::export_games(source, {"chess", pgn_of, "[Event "}, pgn.empty() ? "-" : pgn,
                                   settings);

@@ -92,9 +92,9 @@ void Adapter::for_each_position(const std::string& argument,
 }
 
 std::vector<tools::NamedPosition<go::Position>> Adapter::read_positions(
-    const std::string& argument) const {
-  return tools::collect<Game>(argument,
-                              [&](const auto& take) { for_each_position(argument, take); });
+    const std::string& argument, std::optional<std::size_t> plies) const {
+  return tools::collect<Game>(
+      argument, [&](const auto& take) { for_each_position(argument, take); }, plies);
 }
 
 std::vector<go::Position> Adapter::bench_positions() const {

@@ -23,7 +23,7 @@ class Adapter {
       const tools::Settings& settings) const;
   void for_each_position(const std::string& argument, const tools::PositionSink<Game>& take) const;
   [[nodiscard]] std::vector<tools::NamedPosition<Game>> read_positions(
-      const std::string& argument) const;
+      const std::string& argument, std::optional<std::size_t> plies) const;
   [[nodiscard]] std::vector<Game> bench_positions() const;
   [[nodiscard]] Search make_search(Game position, const tools::Settings& settings) const;
   static PictureOptions<Game> picture_options() { return go_engine::picture_options(); }

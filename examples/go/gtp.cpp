@@ -125,6 +125,7 @@ void Session::start_game(go::Position position) {
   game = std::move(position);
   for (GameClock& clock : clocks) clock.restart();
   resignation = {};
+  loaded.clear();
   printed.clear();
 }
 

@@ -52,6 +52,7 @@ struct Session {
   go::Position game;
   std::array<GameClock, 2> clocks;
   go::Resignation resignation;
+  std::string loaded;                         ///< The file that this game came from, if any.
   std::set<std::string> printed;              ///< What `printsgf` has written of this game.
   std::optional<std::uint64_t> own_move_key;  ///< Of the game after our move, while we may ponder.
 

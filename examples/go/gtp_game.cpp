@@ -183,6 +183,7 @@ std::string loadsgf(Session& session, Words words) {
     for (const std::string& warning : game.warnings) std::cerr << warning << '\n';
     return game.position(replay);
   }));
+  session.loaded = whole(words);
   return {};
 }
 
@@ -200,9 +201,13 @@ bool is_earlier_record(const std::filesystem::path& path, const Session& session
 std::string printsgf(Session& session, Words words) {
   std::string text = go::to_sgf(session.game);
   if (words.empty() || whole(words) == "-") return text;
+  const auto is_ours = [&](const auto& old) { return is_earlier_record(old, session); };
+  // To save again where this program saved and then loaded the game loses nothing.
+  const bool updates = hornbeam::detail::known_size(tools::to_path(session.loaded)) > 0 &&
+                       is_ours(tools::to_path(session.loaded));
   tools::check_destination(whole(words), session.options.common,
-                           "is not an earlier record of this game",
-                           [&](const auto& old) { return is_earlier_record(old, session); });
+                           "is not an earlier record of this game", is_ours,
+                           {updates ? "" : session.loaded});
   hornbeam::detail::write_file(tools::to_path(whole(words)), text);
   session.printed.insert(std::move(text));
   return {};

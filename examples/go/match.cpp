@@ -126,8 +126,10 @@ class GoMatchRules final : public tools::MatchRules {
 
   tools::Json prepare(const tools::MatchPlan& plan) override {
     const go::Position start(options_.setup());
-    openings_ = plan.book.empty() ? Openings(plan, start)
-                                  : Openings(plan, Adapter(options_).read_positions(plan.book));
+    openings_ =
+        plan.book.empty()
+            ? Openings(plan, start)
+            : Openings(plan, Adapter(options_).read_positions(plan.book, plan.opening_plies));
     tools::Json identity;
     identity["size"] = start.width();
     identity["rules"] = go::rules_text(start.rules());

@@ -7,7 +7,6 @@
 namespace hornbeam::go_engine {
 
 struct OpeningStyle {
-  static std::size_t plies(const go::Position& position) { return position.move_count(); }
   static bool playable(const go::Position& position) { return !position.play_has_stopped(); }
   /// A stone on the first two lines would decide the pair before it began.
   static bool sensible(const go::Position& position, go::Move move) {

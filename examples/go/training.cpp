@@ -33,10 +33,11 @@ std::function<Opening<go::Position>(std::uint64_t, Random&)> openings_for(
                                   .book = plan.book,
                                   .opening_plies = plan.opening_plies,
                                   .seed = plan.options.seed};
-    return [book = Openings(choice, Adapter(options).read_positions(plan.book))](
-               std::uint64_t number, Random& /*random*/) {
-      return go::detail::opening_of(book.of_pair(number).position);
-    };
+    return
+        [book = Openings(choice, Adapter(options).read_positions(plan.book, plan.opening_plies))](
+            std::uint64_t number, Random& /*random*/) {
+          return go::detail::opening_of(book.of_pair(number).position);
+        };
   }
   std::vector<Opening<go::Position>> starts;
   for (const int size : sizes.empty() ? std::vector{options.size} : sizes) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "tools/commands.hpp"
+#include "tools/interrupt.hpp"
 #include "tools/terminal.hpp"
 #include "tools/workbench.hpp"
 
@@ -69,6 +70,7 @@ std::vector<std::string> bench_table(const BenchResult& result) {
 }
 
 int bench(Workbench& workbench, Settings settings, const BenchOptions& options) {
+  const OutputWatch watch;
   settings.encode = options.encode;
   BenchResult result{.threads = settings.thread_count()};
   result.positions = options.input.empty() ? workbench.use_bench_positions()

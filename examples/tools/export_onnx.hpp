@@ -5,11 +5,13 @@
 #include <iostream>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/io/input_file.hpp"
 
 #include "tools/destination.hpp"
+#include "tools/interrupt.hpp"
 #include "tools/program.hpp"
 #include "tools/settings.hpp"
 
@@ -37,7 +39,9 @@ Command export_onnx_command(const Settings& settings, Load load) {
       throw Error("export-onnx writes single precision. Ask for fp16 when the model is run.");
     }
     check_destination(*file, settings, "is not a model that Hornbeam exported", is_exported_model);
-    export_onnx(load(), to_path(*file));
+    auto network = load();
+    catch_interrupts();  // So that no temporary file is left.
+    export_onnx(std::move(network), to_path(*file));
     std::cerr << "wrote " << *file << '\n';
     return 0;
   };

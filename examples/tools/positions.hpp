@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <iostream>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -42,14 +43,16 @@ void read_counting(const std::string& file, const PositionSink<G>& take, Read re
   if (skipped > 0) std::cerr << fmt::format("{}: {} skipped, {} read\n", file, skipped, taken);
 }
 
-/// All that `for_each(sink)` gives, for a book.
+/// All that `for_each(sink)` gives, for a book, each taken back to so many plies at most.
 template <class G, class ForEach>
-std::vector<NamedPosition<G>> collect(const std::string& file, ForEach for_each) {
+std::vector<NamedPosition<G>> collect(const std::string& file, ForEach for_each,
+                                      std::optional<std::size_t> plies = {}) {
   return hornbeam::detail::within_memory(file, [&] {
     std::vector<NamedPosition<G>> all;
     for_each([&](NamedPosition<G> named) {
       if (all.size() == 1'000'000) throw Error(file + ": exceeds the limit of a million positions");
-      all.push_back(std::move(named));
+      while (plies && std::cmp_greater(named.position.move_count(), *plies)) named.position.undo();
+      all.push_back(named);  // A copy has no spare room for the moves that were taken back.
     });
     return all;
   });

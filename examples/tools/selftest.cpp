@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "tools/commands.hpp"
+#include "tools/interrupt.hpp"
 #include "tools/terminal.hpp"
 #include "tools/workbench.hpp"
 
@@ -108,6 +109,7 @@ void print_comparison(const Comparison& comparison) {
 
 int selftest(Workbench& workbench, const Settings& settings, const SelftestOptions& options,
              bool json) {
+  const OutputWatch watch;
   bool passed = true;
   Json records = Json::array();
   for (const Comparison& comparison : all_comparisons(workbench, settings, options)) {

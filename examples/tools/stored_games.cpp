@@ -10,6 +10,7 @@
 #include "hornbeam/play/game_identity.hpp"
 
 #include "tools/destination.hpp"
+#include "tools/interrupt.hpp"
 #include "tools/words.hpp"
 
 namespace hornbeam::tools {
@@ -107,9 +108,12 @@ void export_games(const std::string& source, const GameFormat& format, const std
   check_destination(
       file, settings, "holds other games or text than this would write",
       [&](const auto& old) { return would_write_again(old, source, format); }, inputs);
+  catch_interrupts();  // So that the temporary file is removed.
   hornbeam::detail::OutputFile out(to_path(file));
-  const std::size_t games =
-      for_each_text(source, format, [&](const std::string& text) { out << text; });
+  const std::size_t games = for_each_text(source, format, [&](const std::string& text) {
+    if (caught_interrupt() != 0) throw Error(file + ": was not written, because of an interrupt");
+    out << text;
+  });
   out.commit();
   std::cerr << "Wrote " << games << " games to " << file << '\n';
 }

@@ -117,12 +117,14 @@ std::string config_text(const Settings& settings, const std::string& model) {
   return text;
 }
 
-/// Not once the user has added a setting, which would be lost.
+/// Not once the user has added a setting or a comment, which would be lost.
 bool is_tunes_own(const std::filesystem::path& path) try {
   if (!starting_with(tune_mark)(path)) return false;
+  const bool has_comment = hornbeam::detail::read_file(path, 1).find("\n#") != std::string::npos;
   const std::set<std::string> keys{"hornbeam-config", "net",     "backend", "precision", "provider",
                                    "devices",         "threads", "batch",   "cache"};
-  return std::ranges::all_of(read_config(hornbeam::detail::path_text(path)).entries,
+  return !has_comment &&
+         std::ranges::all_of(read_config(hornbeam::detail::path_text(path)).entries,
                              [&](const ConfigEntry& entry) { return keys.contains(entry.key); });
 } catch (const Error&) {
   return false;

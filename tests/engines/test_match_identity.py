@@ -1,7 +1,9 @@
 """A journal belongs to the players that began it."""
 
+import os
 import shutil
 import unittest
+from unittest import mock
 
 from match_support import MOCK, MatchTest
 from support import BIN, ROOT, run
@@ -50,6 +52,8 @@ class Journals(MatchTest):
             engine.write_text(engine.read_text() + "# version 2\n")
 
         self.assert_bound_to(engine, rebuild, f"'{engine}' --log-file '{log}'")
+        with mock.patch.dict(os.environ, PATH=f"{self.folder}:{os.environ['PATH']}"):
+            self.assert_bound_to(engine, rebuild, "nice engine")
 
     def test_another_hornbeam_shows_the_result_but_does_not_play_on(self):
         arguments = self.arguments("hornbeam", "hornbeam", *self.limits, "--net", "uniform")

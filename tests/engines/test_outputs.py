@@ -181,6 +181,22 @@ class Losses(ProgramTest):
             subprocess.run(export, stdout=stream, stderr=subprocess.DEVNULL, check=True)
         self.assertTrue(out.read_text().startswith("before\n[Event"))
 
+    def test_force_spares_a_loaded_game_and_the_records_of_a_failed_match(self):
+        game = self.write("game.sgf", "(;SZ[9]C[my notes];B[cc])")
+        done = run(GO, *QUICK, "--force", stdin=f"loadsgf {game}\nprintsgf {game}\n")
+        self.assertIn("is also read", done.stdout)
+        done = run(GO, "match", *QUICK, "--second", "no-such-engine", "--sgf", game, "--force")
+        self.assert_refused(done, "no-such-engine")
+        self.assertIn("my notes", game.read_text())
+
+    def test_a_stranger_named_index_stays(self):
+        notes = self.write("index", "my notes")
+        done = run(CHESS, "selfplay", *QUICK, "--games", 1, "--max-moves", 2, "--out", self.folder)
+        self.assertEqual((done.returncode, notes.read_text()), (0, "my notes"))
+        done = run(CHESS, "export", self.folder, "--pgn", self.folder / "a.pgn", "--v6", notes)
+        self.assert_refused(done, "cannot be written")
+        self.assertFalse((self.folder / "a.pgn").exists())
+
     def test_a_picture_names_its_file_but_not_the_folder(self):
         game = self.write("secret.sgf", "(;SZ[5];B[cc])")
         run(GO, "analyze", game, *QUICK, "--picture", self.folder / "a.html")
@@ -243,6 +259,8 @@ class Endings(ProgramTest):
             ((GO, "analysis"), query),
             ((CHESS, "analyze", "startpos"), ""),
             ((CHESS,), "go"),
+            ((CHESS, "bench", "--seconds", 1e6), ""),
+            ((CHESS, "match"), ""),
         ):
             process = self.start(*words, "--visits", 10**9, "--threads", 1)
             process.stdin.write(line + "\n")

@@ -9,6 +9,7 @@
 
 #include "hornbeam/play/schedule.hpp"
 
+#include "tools/interrupt.hpp"
 #include "tools/match/engine_files.hpp"
 #include "tools/match/journal.hpp"
 #include "tools/match/standings.hpp"
@@ -111,6 +112,8 @@ class MatchCommand {
       throw Error("--games: each opening is played twice, so expected an even number, not " +
                   std::to_string(plan_.games));
     }
+    std::optional<OutputWatch> watch;
+    if (journal_file_.empty() && record_file_.empty()) watch.emplace();
     plan_.seed = settings_.seed;
     for (Contestant& contestant : plan_.contestants) entry_.complete(contestant);
     MatchFiles files{journal_file_, record_file_, {to_path(plan_.book)}, settings_.force};

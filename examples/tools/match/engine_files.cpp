@@ -119,6 +119,10 @@ std::map<std::string, std::string> engine_files(const Contestant& contestant) {
     const bool follows_flag = words[i - 1].starts_with('-') && !words[i].starts_with('-') &&
                               words[i - 1].find('=') == std::string::npos;
     finder.look_in(words[i], follows_flag ? words[i - 1] : "");
+    // After a wrapper such as `nice` or `taskset`, the engine is a later word.
+    if (contestant.program.empty() && !follows_flag) {
+      finder.add(hornbeam::detail::path_text(program_file(words[i])), "");
+    }
   }
   for (const std::string& setting : contestant.settings) finder.look_in(setting, "");
   return std::move(finder.found);

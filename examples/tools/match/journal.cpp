@@ -161,13 +161,20 @@ void Journal::complete_records(bool force) {
           "{}: holds other games than {}. Name another file, or replace it with --force.",
           records_->name(), journal_ ? journal_->name() : "this match"));
     }
-    records_->cut_to(0);
     found.clear();
+    records_are_stale_ = true;
+    if (entries_.empty()) return;  // The match may yet fail to start.
+    drop_stale_records();
   }
   records_->append(std::string_view(expected).substr(found.size()));
 }
 
+void Journal::drop_stale_records() {
+  if (std::exchange(records_are_stale_, false)) records_->cut_to(0);
+}
+
 void Journal::add(const JournalEntry& entry) {
+  drop_stale_records();
   if (journal_) journal_->append((entries_.empty() ? header_ : "") + journal_line(entry));
   if (records_) records_->append(entry.record);
   entries_.push_back(entry);

@@ -54,9 +54,11 @@ class Journal {
  private:
   void read(const MatchIdentity& identity);
   void complete_records(bool force);
+  void drop_stale_records();
 
   std::string header_;
   Json files_;
+  bool records_are_stale_ = false;
   std::optional<hornbeam::detail::GrowingFile> journal_;
   std::optional<hornbeam::detail::GrowingFile> records_;
   std::vector<JournalEntry> entries_;

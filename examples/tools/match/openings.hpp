@@ -17,7 +17,7 @@
 namespace hornbeam::tools {
 
 /// The opening of each pair. It does not depend on the length of the match, which can thus grow.
-/// `Style` has `plies(position)`, `playable(position)` and `sensible(position, move)`.
+/// `Style` has `playable(position)` and `sensible(position, move)`.
 template <class G, class Style>
 class Openings {
  public:
@@ -27,12 +27,9 @@ class Openings {
   Openings(const MatchPlan& plan, G start)
       : start_(std::move(start)), seed_(plan.seed), plies_(plan.opening_plies.value_or(4)) {}
 
-  /// The lines of a book, shuffled, since books tend to be sorted.
+  /// The lines of a book, cut already; shuffled, since books tend to be sorted.
   Openings(const MatchPlan& plan, std::vector<NamedPosition<G>> lines) {
     for (NamedPosition<G>& line : lines) {
-      while (Style::plies(line.position) > plan.opening_plies.value_or(SIZE_MAX)) {
-        line.position.undo();
-      }
       if (Style::playable(line.position)) book_.push_back(std::move(line));
     }
     const std::string remedy = "cannot be played on from its end. Cut it with --opening-plies N.";

@@ -41,13 +41,14 @@ inline std::optional<std::filesystem::path> file_behind(std::filesystem::path pa
 /// Also under other names, and where neither exists yet.
 inline bool same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
   namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::is_regular_file(a, error) && fs::equivalent(a, b, error)) return true;
   const auto first = file_behind(a);
   const auto second = file_behind(b);
   if (a.empty() || b.empty() || !first || !second) return false;
-  std::error_code error;
   const auto folder = [](const fs::path& file) { return fs::absolute(file).parent_path(); };
-  return fs::equivalent(a, b, error) || (first->filename() == second->filename() &&
-                                         fs::equivalent(folder(*first), folder(*second), error));
+  return first->filename() == second->filename() &&
+         fs::equivalent(folder(*first), folder(*second), error);
 }
 
 inline void refuse_unfit_output(const std::filesystem::path& path, const Paths& inputs) {

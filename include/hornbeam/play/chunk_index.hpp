@@ -93,6 +93,16 @@ inline std::string index_bytes(const std::string& game, const ChunkIndex& index)
   return serialise(std::move(file));
 }
 
+/// Whether a new index may take this name: it is free, or holds an index, whole or not.
+inline bool may_write_index(const std::filesystem::path& path) {
+  std::error_code absent;
+  if (!std::filesystem::exists(path, absent)) return true;
+  if (!std::filesystem::is_regular_file(path, absent)) return false;
+  std::string start(4096, '\0');
+  const auto length = open_file(path).read(start.data(), std::ssize(start)).gcount();
+  return length == 0 || start.find('"' + std::string(index_format.name) + '"') != std::string::npos;
+}
+
 /// Empty if the file is of no use.
 inline ChunkIndex read_index(const std::filesystem::path& path, const std::string& game) try {
   const Safetensors file = parse_safetensors(read_file(path, 4096));

@@ -157,7 +157,11 @@ class Store {
   void save_index() {
     if (std::exchange(unsaved_, 0) == 0) return;
     try {
-      detail::write_file(folder_ / index_name, detail::index_bytes(game_, index_));
+      const std::filesystem::path path = folder_ / index_name;
+      if (!detail::may_write_index(path)) {
+        throw Error(detail::path_text(path) + ": is not an index of chunks, and is left as it is");
+      }
+      detail::write_file(path, detail::index_bytes(game_, index_));
     } catch (const Error& error) {
       warn(error.what());
     }
