@@ -97,7 +97,8 @@ std::uint64_t hash_of_tree(const View& node, int depth = 8) {
 
 /// Searches, plays the best move, and searches on in the tree that is kept.
 template <class G, class Rule, class E>
-Json check(const std::string& name, Search<G, Rule> search, const E& evaluator, RunOptions<G> run) {
+Json check(const std::string& name, Search<G, Rule> search, const E& evaluator,
+           const RunOptions<G>& run) {
   Json found;
   for (int move = 0; move < 2; ++move) {
     const Report<G> report = search.run(evaluator, run);
@@ -120,7 +121,7 @@ void check_methods(const std::string& game, const G& start, const G& sharp, cons
                    const Recompute& weighting) {
   std::set<Json> seen;
   const auto with = [&](const char* method, const G& root, SearchOptions options,
-                        RunOptions<G> run = {.visits = 400}) {
+                        const RunOptions<G>& run = {.visits = 400}) {
     options.seed = 7;
     const std::string name = game + " " + method;
     const Json found = check(name, Search{root, options, rule}, HashEvaluator<G>{}, run);

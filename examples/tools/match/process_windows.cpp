@@ -10,7 +10,6 @@
 #include "hornbeam/io/text.hpp"
 
 #include "tools/match/process.hpp"
-#include "tools/words.hpp"
 
 namespace hornbeam::tools {
 namespace {
@@ -169,7 +168,7 @@ std::unique_ptr<Process> Process::start(const std::string& file,
   std::string line = quoted_argument(file);
   for (std::size_t i = 1; i < words.size(); ++i) line += ' ' + quoted_argument(words[i]);
   auto process = std::make_unique<WindowsProcess>();
-  process->spawn(to_path(line).wstring());
+  process->spawn(hornbeam::detail::to_path(line).wstring());
   return process;
 }
 

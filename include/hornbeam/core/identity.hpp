@@ -75,7 +75,7 @@ ObjectId object_id_of(const E& object) {
     if constexpr (std::is_copy_constructible_v<E>) hash = combine(hash, hash_of_bytes(object));
     if constexpr (std::is_empty_v<E>) return {hash};
     if constexpr (Plain<E>) return {hash, alignof(E) >= alignof(void*) && !std::is_pointer_v<E>};
-    return {combine(hash, number_of(std::addressof(object))), true};
+    return {combine(hash, number_of(static_cast<const void*>(std::addressof(object)))), true};
   }
 }
 

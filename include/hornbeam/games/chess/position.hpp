@@ -185,10 +185,10 @@ inline std::span<const detail::Board> detail::boards_of(const Position& position
 
 template <>
 struct hornbeam::GameTraits<hornbeam::chess::Position>
-    : hornbeam::Traits<{.undo = true,
-                        .move_text = true,
-                        .transposition_key = true,
-                        .repetition = true,
-                        .pattern_key = true,
-                        .mover_wins = true},
+    : hornbeam::Traits<hornbeam::TraitFlags{.undo = true,
+                                            .move_text = true,
+                                            .transposition_key = true,
+                                            .repetition = true,
+                                            .pattern_key = true,
+                                            .mover_wins = true},
                        hornbeam::WdlValues> {};

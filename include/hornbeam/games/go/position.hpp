@@ -295,5 +295,6 @@ inline Move parse_move(const Position& position, std::string_view text) {
 template <>
 struct hornbeam::GameTraits<hornbeam::go::Position>
     : hornbeam::Traits<
-          {.undo = true, .move_text = true, .transposition_key = true, .pattern_key = true},
+          hornbeam::TraitFlags{
+              .undo = true, .move_text = true, .transposition_key = true, .pattern_key = true},
           hornbeam::go::Values> {};
