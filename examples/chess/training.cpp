@@ -132,7 +132,6 @@ void check_folder(const std::string& name) {
 
 void export_v6(const std::string& source, const std::string& folder,
                const tools::Settings& settings) {
-  std::size_t files = 0;
   std::set<std::string> names;
   tools::catch_interrupts();  // So that no temporary file is left.
   tools::for_each_stored_game(source, "chess", [&](const Origin& origin, const GameRecord& record) {
@@ -145,17 +144,18 @@ void export_v6(const std::string& source, const std::string& folder,
     if (tools::caught_interrupt() != 0)
       throw Error(folder + ": is incomplete, because of an interrupt");
     if (bytes.empty()) return;
-    if (files++ == 0) std::filesystem::create_directories(tools::to_path(folder));
+    if (names.empty()) std::filesystem::create_directories(tools::to_path(folder));
     std::string name = fmt::format("training.{}.{}", origin.seed, record.number);
     // Runs that were merged into one folder may have the same seed.
-    if (!names.insert(name).second)
+    if (names.contains(name))
       name += fmt::format(".{:x}", hornbeam::detail::game_id(origin, record));
+    names.insert(name);
     const std::string file = hornbeam::detail::path_text(tools::to_path(folder) / (name + ".gz"));
     tools::check_destination(file, settings, "holds another game",
                              [&](const auto& old) { return holds_same_game(old, bytes); });
     hornbeam::detail::write_file(tools::to_path(file), gzipped(std::move(bytes)));
   });
-  std::cerr << "Wrote " << files << " games to " << folder << '\n';
+  std::cerr << "Wrote " << names.size() << " games to " << folder << '\n';
 }
 
 tools::Command export_command(const tools::Settings& settings) {

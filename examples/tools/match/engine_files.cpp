@@ -96,7 +96,9 @@ class FileFinder {
     for (std::string line; std::getline(lines, line);) {
       if (trim(line).starts_with('#')) continue;
       look_in(line, "", path.parent_path());
-      look_in(line.substr(0, std::min(line.find(" #"), line.find("\t#"))), "", path.parent_path());
+      // What looks like a comment may also be part of a quoted name, so both readings are tried.
+      const std::size_t comment = std::min(line.find(" #"), line.find("\t#"));
+      if (comment != line.npos) look_in(line.substr(0, comment), "", path.parent_path());
     }
   }
 };
