@@ -4,6 +4,7 @@
 #include <array>
 #include <iostream>
 #include <memory>
+#include <utility>
 
 #ifndef _WIN32
 #include <unistd.h>
@@ -154,12 +155,20 @@ void share_memory(SelfplayPlan& plan) {
     }
     settings.cache_mb = most;
   }
+  // A thread takes about 1 MB besides its games, which a very small budget cannot pay many times.
+  if (std::cmp_greater(settings.thread_count(), settings.memory_mb)) {
+    settings.threads = static_cast<decltype(settings.threads)>(settings.memory_mb);
+    std::cerr << "Warning: --memory allows " << settings.threads << " threads at most.\n";
+  }
   // There are two caches while one network replaces another. The games' share does not follow
   // `--cache`, which must not change them.
   plan.options.memory_bytes = (settings.memory_mb << 20) / 4 * 3;
 #ifdef __GLIBC__
   // Otherwise each thread's heap reserves 64 MB of address space.
   mallopt(M_ARENA_MAX, static_cast<int>(1 + settings.memory_mb / 256));
+  // Once it has freed a tree, glibc would take the next ones from its heap. They would then land on
+  // pages that others had touched, and stay resident beyond the budget.
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);
 #endif
 }
 
