@@ -20,6 +20,9 @@ struct Flag {
   std::function<void(std::string_view)> set{};  ///< Throws an `Error` and changes nothing if bad.
   bool positional = false;                      ///< Given bare, as in `analyze FILE`.
   bool required = false;
+  std::function<std::string()> get{};  ///< The value as it stands: in the help, the default.
+  std::string group{};                 ///< The heading that it has in the help.
+  bool hidden = false;                 ///< Listed only by `--help --show-hidden`.
 };
 
 inline Flag switch_flag(std::string name, std::string help, bool& target) {

@@ -16,9 +16,16 @@ struct Command {
   std::function<int()> run{};  ///< Returns the exit status.
 };
 
+/// One of the commands that the help opens with.
+struct Example {
+  std::string arguments{};
+  std::string purpose{};
+};
+
 struct Program {
   std::string name{};
   std::string help{};
+  std::vector<Example> examples{};
   /// Taken before or after a subcommand, and from `--config`, which the command line overrides.
   std::vector<Flag> flags{};
   std::vector<Command> commands{};

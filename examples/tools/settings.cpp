@@ -1,6 +1,7 @@
 #include "tools/settings.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "tools/backend_cuda.hpp"
 
@@ -11,6 +12,10 @@ int Settings::thread_count() const {
   // More threads than it takes to feed a GPU only cost strength.
   const int for_gpus = 2 * std::max(static_cast<int>(devices.size()), 1);
   return on_gpu() ? std::min(for_gpus, usable_cores()) : usable_cores();
+}
+
+void Settings::draw_seed() {
+  if (!seed_is_given && !methods.repeatable) seed = std::random_device()();
 }
 
 std::vector<Flag> common_flags(Settings& settings) {
@@ -27,7 +32,11 @@ std::vector<Flag> common_flags(Settings& settings) {
       integer_flag("batch", "N", "Positions evaluated at once (default 0: the back end's choice)",
                    settings.batch, 0, largest_batch),
       integer_flag("visits", "N", "The most visits for each search", settings.visits, 0, INT64_MAX),
-      integer_flag("seed", "N", "For all random choices (default: 0)", settings.seed, 0, INT64_MAX),
+      {"seed", "N", "For all random choices (default: 0, but UCI and GTP draw one)",
+       [&settings](std::string_view text) {
+         settings.seed = parse_integer(text, 0, INT64_MAX);
+         settings.seed_is_given = true;
+       }},
       integer_flag("memory", "MB", "The tree's budget (default: 2048)", settings.memory_mb, 1,
                    most_memory_mb),
       integer_flag("cache", "MB", "For network results; 0 for none (default: 256)",

@@ -30,6 +30,7 @@ struct Settings {
   std::size_t batch = 0;     ///< 0: the evaluator's choice.
   std::uint64_t visits = 0;  ///< 0: no limit of its own.
   std::uint64_t seed = 0;
+  bool seed_is_given = false;
   std::size_t memory_mb = 2048;
   std::size_t cache_mb = 256;
   bool encode = false;  ///< The uniform evaluator also builds a network's input.
@@ -48,6 +49,9 @@ struct Settings {
   [[nodiscard]] std::string net_name() const { return net.empty() ? "built-in" : net; }
   [[nodiscard]] bool on_gpu() const { return backend == "cuda" || provider != "cpu"; }
   [[nodiscard]] int thread_count() const;
+  /// For engines that play: without it, every start would give the same game. It leaves the seed
+  /// alone if the user gave one, or asked for a repeatable search.
+  void draw_seed();
   [[nodiscard]] nn::Precision arithmetic() const;
   [[nodiscard]] std::uint64_t visit_limit() const { return visits > 0 ? visits : no_limit; }
   void apply_to(SearchOptions& options) const {
