@@ -20,6 +20,23 @@ Position triple_ko(const std::string& rules) {
   return diagram({".XO.", "XO.O", "XXOO", "X.XO", "XXOO", "XO.O", ".XO."}, rules);
 }
 
+/// Pairs such as "b C3 w pass".
+std::vector<Turn> turns_of(const std::string& text, int size) {
+  std::vector<Turn> turns;
+  std::istringstream words(text);
+  for (std::string color, vertex; words >> color >> vertex;)
+    turns.push_back({parse_color(color), parse_vertex(vertex, size, size)});
+  return turns;
+}
+
+/// A 9x9 game under Chinese rules with no komi, as GTP would give it.
+Position given(const std::string& moves, const std::string& stones = "") {
+  Position position({9, 9, parse_rules("chinese"), 0, turns_of(stones, 9)});
+  for (const Turn turn : turns_of(moves, 9))
+    position.play_checked(turn, {.black_run_is_handicap = true});
+  return position;
+}
+
 /// Each side has two eyes, and a white stone lies dead in one of Black's.
 Position settled(const std::string& rules) { return diagram({"O.XO.", "XXXOO", "..XO."}, rules); }
 
@@ -32,6 +49,13 @@ TEST_CASE("rules are read by name, as JSON and in the compact form") {
   CHECK(usual_komi(parse_rules("Korean")) == 6.5f);
   CHECK(parse_rules(R"({"ko": "simple", "whiteHandicapBonus": "N-1"})") ==
         Rules{.ko = Ko::simple, .handicap_bonus = HandicapBonus::n_minus_one});
+  CHECK(parse_rules(R"({"scoring": "TERRITORY"})").tax == Tax::seki);
+  CHECK(parse_rules(R"({"tax": "NONE", "scoring": "TERRITORY"})").tax == Tax::none);
+  CHECK(parse_rules(R"({"komi": 5.5})") == Rules{});
+  CHECK(komi_in_rules(R"({"komi": 5.5})") == 5.5f);
+  CHECK(komi_in_rules("japanese") == std::nullopt);
+  CHECK_THROWS_WITH(komi_in_rules(R"({"komi": 5.2})"), mentions("komi 5.2"));
+  CHECK_THROWS_WITH(komi_in_rules(R"({"komi": "fair"})"), mentions("'fair'"));
   Random random(1);
   for (int i = 0; i < 200; ++i) {
     Rules rules = random_start(random, 2, 2).rules();
@@ -82,6 +106,23 @@ TEST_CASE("bad setups are refused by name") {
   CHECK_THROWS_WITH(Position().undo(), mentions("no move"));
 }
 
+TEST_CASE("a lenient setup has the stones that KataGo makes of a list") {
+  using Rows = std::vector<std::string>;
+  const auto made = [](const std::string& stones) {
+    return Position(lenient_setup({3, 3, parse_rules("japanese"), 0, turns_of(stones, 3)}));
+  };
+  CHECK(rows_of(made("b A1 b C3 b A1 w C3")) == Rows{"..O", "...", "X.."});
+  const Position captured = made("b A1 w A2 w B1");
+  const Position left_out = made("w A2 w B1 b A1");
+  CHECK(rows_of(captured) == Rows{"...", "O..", ".O."});
+  CHECK(rows_of(left_out) == rows_of(captured));
+  CHECK(captured.lost_stones(Color::black) == 1);
+  CHECK(captured.effective_komi() == left_out.effective_komi() + 1);
+  CHECK(rows_of(made("w A2 w B2 w C1 b A1 b B1")) == Rows{"...", "OO.", "..O"});
+  CHECK(rows_of(made("w A1 w B1 b A2 b B2 b B1")) == Rows{"...", "XX.", ".X."});
+  CHECK_THROWS_WITH(made("b pass"), mentions("off the 3x3 board"));
+}
+
 TEST_CASE("an illegal move is named and changes nothing") {
   Position position = after(ko_shape("chinese"), "C3");
   const std::uint64_t key = position.transposition_key();
@@ -110,6 +151,24 @@ TEST_CASE("a triple ko is forbidden by superko and void under simple ko") {
   CHECK_FALSE(after(triple_ko("chinese"), five + "B2 " + five).game_over());
   CHECK(after(triple_ko("chinese"), five + "B2 " + five + "B2").outcome() ==
         go::Outcome{.no_result = true});
+}
+
+TEST_CASE("after a tolerated move the rules hold again") {
+  const MoveOptions lenient{.lenient = true};
+  const Position cycle = after(triple_ko("aga"), "C6 B4 C2 B6 C4 B2", lenient);
+  CHECK(rows_of(cycle) == rows_of(triple_ko("aga")));
+  CHECK_FALSE(cycle.is_legal(parse_move(cycle, "C6")));
+  CHECK_FALSE(cycle.game_over());
+  CHECK_FALSE(after(ko_shape("chinese"), "C3 B3 C3", lenient).game_over());
+  CHECK(after(ko_shape("chinese"), "C3 B3 C3 B3", lenient).no_result());
+
+  const Position start = diagram({"X.O", "OO.", "..."}, "japanese");
+  Position suicide = after(start, "B3", lenient);
+  CHECK(suicide.lost_stones(Color::black) == 2);
+  suicide.undo();
+  CHECK(suicide.transposition_key() == start.transposition_key());
+  CHECK_FALSE(suicide.is_legal(Move::at(1, 0)));
+  CHECK_THROWS_WITH(after(ko_shape("chinese"), "C3 A4", lenient), mentions("suicide"));
 }
 
 TEST_CASE("each kind of scoring counts a settled board") {
@@ -155,6 +214,34 @@ TEST_CASE("handicap earns White its bonus, from setup stones or an opening run")
   CHECK(run.handicap() == 2);
   CHECK(run.color_to_move() == Color::white);
   CHECK(after(empty_board(9, "chinese"), "C3 pass D4").handicap() == 0);
+}
+
+TEST_CASE("a handicap that is played as moves is counted as by KataGo") {
+  CHECK(given("b A1 w pass b B1 w pass b C1 w D4 b D1").handicap() == 3);
+  CHECK(given("b A1 b pass b B1").handicap() == 2);
+  CHECK(given("b A1 b B1 w pass w pass").handicap() == 2);
+  CHECK(given("b A1", "b C3 b G7").handicap() == 3);
+  CHECK(given("b A1 b B1", "w C3").handicap() == 0);
+  CHECK(given("w A1 w B1", "b C3 b G7").handicap() == 0);
+  CHECK(given("b A1 b B1 w D4 b C1 b D1").handicap() == 0);
+
+  Position position = given("b A1 b B1 b C1 w A9 w B9");
+  CHECK(position.effective_komi() == 0);
+  position.set_rules(parse_rules("aga"));
+  CHECK(position.effective_komi() == 0);
+  position.undo();
+  CHECK(position.effective_komi() == 2);
+  position.set_to_move(Color::white);
+  CHECK(position.handicap() == 0);
+  position.set_to_move(Color::black);
+  CHECK(position.handicap() == 3);
+
+  position.set_handicap(7);
+  position.set_rules(parse_rules("chinese"));
+  CHECK(position.effective_komi() == 7);
+  position.undo();
+  CHECK(position.handicap() == 3);
+  CHECK_THROWS_WITH(position.set_handicap(82), mentions("9x9"));
 }
 
 TEST_CASE("a move out of turn lifts the ko and keeps the prisoners") {

@@ -37,20 +37,113 @@ TEST_CASE("komi is read as servers write it") {
   CHECK(komi("KM[-100]") == -100);
   CHECK(komi("KM[50]") == 50);
   CHECK(komi("AP[GNU Go]KM[50]AP[foxwq]") == 0.5f);
+  CHECK(komi("KM[-650]") == -6.5f);
+  CHECK(komi("KO[6.5]") == 6.5f);
+  CHECK(komi("KM[]KO[3.75]") == 7.5f);
+  CHECK(komi("KO[6.5]KM[0]") == 0);
+  CHECK(komi("B[aa]KO[];W[bb]KO[1]") == std::nullopt);
+  CHECK(komi("KO[黒5目半]") == 5.5f);
+  CHECK(komi("KO[\x8D\x95"
+             "6\x96\xDA\x94\xBC]") == 6.5f);
+  CHECK(komi("KM[6집반]") == 6.5f);
+  CHECK(komi("KM[7 points]") == 7);
+  CHECK(komi("RU[koSIMPLEscoreAREAtaxNONEsui0komi-2.5]") == -2.5f);
+  CHECK(komi(R"(RU[{"komi":3}]KM[4])") == 4);
   CHECK(only_game(to_sgf(Position({.komi = 375}))).komi == 375);
-  const SgfGame odd = only_game("(;KM[nan]RU[House])");
-  REQUIRE(odd.warnings.size() == 2);
-  CHECK_THAT(odd.warnings[1], mentions("a.sgf") && mentions("'House'"));
+  const SgfGame odd = only_game("(;KM[nan]RU[House]HA[two]KO[some])");
+  REQUIRE(odd.warnings.size() == 4);
+  CHECK_THAT(odd.warnings[1], mentions("komi 'some'"));
+  CHECK_THAT(odd.warnings[2], mentions("a.sgf") && mentions("'House'"));
+  CHECK_THAT(odd.warnings[3], mentions("handicap 'two'"));
 }
 
-TEST_CASE("an illegal move is named by its number, colour, vertex and cause") {
-  const std::string ko = "AB[ba][ab][bc]AW[ca][bb][db][cc];B[cb];W[bb])";
-  CHECK_THROWS_WITH(only_game("(;SZ[5]" + ko).position(),
-                    "a.sgf: move 2, White B4, is illegal: it retakes a ko at once");
-  CHECK_THROWS_WITH(only_game("(;SZ[5]RU[Japanese];B[ee];" + ko).position(),
-                    mentions("move 3, White B4"));
-  CHECK(only_game("(;SZ[5]" + ko).position({.play = {.lenient = true}}).move_count() == 2);
+TEST_CASE("rules, sizes and handicaps are read as servers write them") {
+  const auto rules = [](const std::string& name) { return only_game("(;RU[" + name + "])").rules; };
+  for (const char* name : {"Japanese (1989)", "japanese rules", "ko", "日本", "한국"})
+    CHECK(rules(name) == parse_rules("japanese"));
+  for (const char* name : {"Chinese, Pair Go", "中国规则"})
+    CHECK(rules(name) == parse_rules("chinese"));
+  CHECK(rules("Ing Goe") == parse_rules("ing"));
+  CHECK(rules("Old Chinese") == std::nullopt);
+  CHECK(only_game("(;SZ[9*7])").height == 7);
+  CHECK(only_game("(;HD[4];W[aa])").position().handicap() == 4);
+}
+
+TEST_CASE("the rules are written as clients know them, and read back exactly") {
+  const auto record = [](const Rules& rules) { return to_sgf(Position({.rules = rules})); };
+  const auto name = [&](const char* preset) {
+    return only_game(record(parse_rules(preset))).info.at("RU");
+  };
+  CHECK(name("new-zealand") == "NZ");
+  CHECK(name("stone-scoring") == "stone_scoring");
+  CHECK(name("chinese-ogs") == "Chinese");
+  CHECK(name("korean") == "Japanese");
+  CHECK(name("aga-button") == rules_json(parse_rules("aga-button")));
+  for (const auto& preset : go::detail::presets) {
+    CHECK(only_game(record(preset.rules)).rules == preset.rules);
+    CHECK(only_game("(;AP[Hornbeam]RU[" + std::string(preset.name) + "])").rules == preset.rules);
+  }
+  std::string edited = record(parse_rules("chinese-ogs"));
+  edited.replace(edited.find("RU[Chinese]"), 11, "RU[AGA]");
+  CHECK(only_game(edited).rules == parse_rules("aga"));
+  CHECK(only_game(record({})).info.at("AP") == "Hornbeam:" + std::string(library_version));
+}
+
+TEST_CASE("a record may break its rules as far as KataGo lets it") {
+  for (const std::string rules : {"", "RU[Japanese]", "RU[AGA]"}) {
+    const auto played = [&](const std::string& rest) {
+      return only_game("(;SZ[5:3]" + rules + rest + ")").position({.play = {}});
+    };
+    const Position ko = played("AB[ba][ab][bc]AW[ca][bb][db][cc];B[cb];W[bb]");
+    CHECK(rows_of(ko)[1] == "XO.O.");
+    CHECK_FALSE(ko.is_legal(Move::at(2, 1)));
+    CHECK(only_game(to_sgf(ko)).position().transposition_key() == ko.transposition_key());
+    CHECK(rows_of(played("AB[aa]AW[ab][bb][ca];B[ba]"))[0] == "..O..");
+  }
+}
+
+TEST_CASE("a move that cannot be played is named by its number, colour, vertex and cause") {
+  CHECK_THROWS_WITH(only_game("(;SZ[5];B[ee];AW[ab][ba];B[aa])").position(),
+                    "a.sgf: move 2, Black A5, is illegal: it is suicide");
   CHECK_THROWS_WITH(only_game("(;B[aa];W[aa])").position(), mentions("occupied"));
+}
+
+TEST_CASE("setup stones may come twice or lack liberties") {
+  const auto rows = [](const std::string& rest) {
+    return rows_of(only_game("(;SZ[3:2]" + rest + ")").position());
+  };
+  CHECK(rows("AB[aa][aa][ca]AW[ca]") == std::vector<std::string>{"X.O", "..."});
+  CHECK(rows("AB[aa]AW[ab][ba]") == std::vector<std::string>{".O.", "O.."});
+  CHECK(rows("AW[ab][ba];B[cb];AB[aa]") == std::vector<std::string>{".O.", "O.X"});
+  CHECK(rows("AB[aa]AW[ab][ba]AE[ab]") == std::vector<std::string>{"XO.", "..."});
+}
+
+TEST_CASE("a record's handicap is counted as by KataGo's loadsgf") {
+  const MoveOptions options{.black_run_is_handicap = true};
+  const auto handicap = [&](const std::string& rest, std::size_t moves = SIZE_MAX) {
+    return only_game("(;" + rest + ")").position({.moves = moves, .play = options}).handicap();
+  };
+  CHECK(handicap("B[aa];B[bb];W[cc];W[dd]") == 0);
+  CHECK(handicap("B[aa];B[bb];W[cc];W[dd]", 3) == 2);
+  CHECK(handicap("B[aa];W[];B[bb];W[];B[cc];W[dd]") == 3);
+  CHECK(handicap("B[aa];B[bb];W[cc];B[dd];B[ee]") == 2);
+  CHECK(handicap("HA[0]AB[aa][bb];B[ee];W[cc];W[dd]") == 2);
+  CHECK(handicap("AW[aa];B[bb];B[cc]") == 0);
+
+  // Played move by move, this game has lost its handicap, and so it reads back.
+  Position game({.stones = fixed_handicap(2, 19, 19)});
+  for (const int x : {0, 1}) game.play_checked({Color::white, Move::at(x, 0)}, options);
+  CHECK(only_game(to_sgf(game)).position({.play = options}).handicap() == 0);
+}
+
+TEST_CASE("a record in another format is named as such") {
+  CHECK_THROWS_WITH(only_game("\xEF\xBB\xBF\\HS\r\n\\[GAMENAME=fun (;\\]\r\n\\HE"),
+                    mentions("a.sgf: is in Tygem's GIB") && mentions("save it as SGF"));
+  CHECK_THROWS_WITH(only_game("[Header]\nVer=UGF3,200\nSize=19\n"), mentions("UGF"));
+  CHECK_THROWS_WITH(
+      only_game("Game\n19\nOne 1D\nTwo 1D\nhere\n0\n0\n6\n20240302\n5\nDraw\n1\nPMABBQEEQ\n"),
+      mentions("NGF"));
+  CHECK(only_game("(;C[As NGF:\nPMABBQEEQ];B[pd])").moves.size() == 1);
 }
 
 TEST_CASE("setup may come anywhere on the main line") {

@@ -9,16 +9,15 @@
 namespace fuzz::sgf {
 
 inline void check_game(const go::SgfGame& game) {
-  const go::Position position = game.position();
+  const go::ReplayOptions replay{.play = {.prevent_cleanup = true, .black_run_is_handicap = true}};
+  const go::Position position = game.position(replay);
   const std::string text = surely([&] { return to_sgf(position, game.info); });
-  // The writer names the rules, under which a record without any may have illegal moves.
-  const go::Position again = surely([&] {
-    return go::parse_sgf(text).games.at(0).position(
-        {.play = {.prevent_cleanup = true, .lenient = !game.rules}});
-  });
+  const go::Position again =
+      surely([&] { return go::parse_sgf(text).games.at(0).position(replay); });
   require(again.history() == position.history() && again.rules() == position.rules() &&
               again.komi() == position.komi() && again.setup().stones == position.setup().stones &&
-              again.color_to_move() == position.color_to_move(),
+              again.color_to_move() == position.color_to_move() &&
+              again.handicap() == position.handicap(),
           "this reads back: " + text);
   require(surely([&] { return go::parse_rules(rules_json(again.rules())); }) == again.rules(),
           "rules read back from JSON");
@@ -37,6 +36,10 @@ inline Seeds seeds() {
       to_sgf(played_on(go::Position({5, 4, unnamed}), 30)),
       to_sgf(played_on(go::Position(handicap), 6)),
       "mail\n(;SiZe[9]KM[375]AP[fox]HA[2];W[tt](;AE[aa:cc]AW[dd]PL[2])(;B[]))(;C[\x95\\];B[aa])",
+      to_sgf(go::Position({2, 2, go::parse_rules("chinese-ogs")})),
+      "(;SZ[3*3]KO[\x8D\x95 6\x96\xDA]HD[0]RU[Chinese, "
+      "Go]AB[aa][aa]AW[ab][ba];B[cc];B[cb];W[bb];W[])",
+      "(;RU[koSIMPLEscoreTERRITORYkomi6.5];B[aa];W[];B[bb])",
       "(;RU[" + rules_json(japanese) + "])"};
 }
 

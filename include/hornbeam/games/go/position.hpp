@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hornbeam/core/game.hpp"
+#include "hornbeam/games/go/handicap.hpp"
 #include "hornbeam/games/go/keys.hpp"
 #include "hornbeam/games/go/list_moves.hpp"
 #include "hornbeam/games/go/setup.hpp"
@@ -20,9 +21,11 @@ namespace hornbeam::go {
 struct MoveOptions {
   /// Under territory scoring, two passes do not enter the encore.
   bool prevent_cleanup = false;
-  /// Black's stones before White's first one count as handicap.
+  /// Black's stones before White's first one count as handicap. As in KataGo, a change of turn
+  /// counts afresh from the board, so with a white stone on it there is no handicap any more.
   bool black_run_is_handicap = false;
-  /// Accepts what other rules might: a repetition, or the suicide of several stones.
+  /// Accepts what KataGo does: any repetition, a ko retaken at once, and the suicide of several
+  /// stones. An occupied point and the suicide of one stone are still refused.
   bool lenient = false;
 };
 
@@ -44,7 +47,8 @@ class Position {
   /// Throws for a bad size, komi or rules, and for stones that overlap or have no liberty.
   explicit Position(Setup setup)
       : setup_(std::move(setup)),
-        referee_(detail::board_of(setup_), setup_.rules, setup_.to_move) {}
+        referee_(detail::board_of(setup_), setup_.rules, setup_.to_move,
+                 setup_.lost_stones[0] - setup_.lost_stones[1]) {}
 
   [[nodiscard]] int to_move() const { return detail::side(color_to_move()); }
 
@@ -61,10 +65,11 @@ class Position {
     if (move_count() == 0) throw Error("there is no move to take back");
     while (now().action == detail::Action::change_of_turn) referee_.undo();
     referee_.undo();
-    if (given_.empty() || given_.back().step < referee_.steps().size()) return;
-    if (given_.back().out_of_turn) referee_.undo();
-    if (given_.back().is_handicap) --black_run_;
-    given_.pop_back();
+    if (!given_.empty() && given_.back().step >= referee_.steps().size()) {
+      if (given_.back().out_of_turn) referee_.undo();
+      given_.pop_back();
+    }
+    handicap_.rewind(referee_.steps());
   }
 
   /// The result by the rules, counting the board as it stands; but see `open_for_search`.
@@ -99,19 +104,35 @@ class Position {
                   detail::color_name(turn.color) + " " + move_text(turn.move) +
                   ", is illegal: " + cause);
     }
-    const bool is_handicap = options.black_run_is_handicap && turn.color == Color::black &&
-                             !turn.move.is_pass() && !referee_.has_stood(Color::white);
-    given_.push_back({referee_.steps().size(), options, out_of_turn, is_handicap});
-    black_run_ += is_handicap ? 1 : 0;
+    const bool counts = options.black_run_is_handicap;
+    if (counts && out_of_turn) handicap_.recount(referee_.steps(), referee_.board());
+    given_.push_back({referee_.steps().size(), options, out_of_turn});
     referee_.play(turn.move, options.prevent_cleanup);
+    if (counts && turn.color == Color::black && !turn.move.is_pass()) {
+      handicap_.add_stone(referee_.steps());
+    }
   }
 
   /// If the other player was to move, the ko rule, the count of passes and a network forget the
   /// moves so far. They stay in `history()` and can be taken back.
   void set_to_move(Color color) {
     if (color == color_to_move()) return;
-    if (now().action == detail::Action::change_of_turn) return referee_.undo();
+    if (now().action == detail::Action::change_of_turn) {
+      referee_.undo();
+      return handicap_.rewind(referee_.steps());
+    }
     referee_.change_turn();
+    if (given_.empty() || !given_.back().options.black_run_is_handicap) return;
+    handicap_.recount(referee_.steps(), referee_.board());
+  }
+
+  /// Takes the place of the count, until the last move is taken back.
+  void set_handicap(int stones) {
+    if (stones < 0 || stones > width() * height()) {
+      throw Error("a handicap of " + std::to_string(stones) + " stones does not fit a " +
+                  detail::size_text(width(), height()) + " board");
+    }
+    handicap_.set(referee_.steps(), stones);
   }
 
   void set_komi(float komi) { setup_.komi = detail::checked_komi(komi); }
@@ -125,7 +146,10 @@ class Position {
     auto given = given_.begin();
     for (int i = 1; i < referee_.steps().size(); ++i) {
       const detail::Step& step = referee_.steps()[i];
-      if (step.action == detail::Action::change_of_turn) continue;
+      if (step.action == detail::Action::change_of_turn) {
+        replay.referee_.change_turn();
+        continue;
+      }
       MoveOptions options =
           given != given_.end() && given->step == i ? given++->options : MoveOptions{};
       options.lenient = true;
@@ -134,7 +158,8 @@ class Position {
       throw Error("move " + std::to_string(step.moves) + " has another effect under " +
                   rules_text(rules));
     }
-    replay.set_to_move(color_to_move());
+    replay.given_ = given_;
+    replay.handicap_ = handicap_;
     *this = std::move(replay);
   }
 
@@ -173,7 +198,7 @@ class Position {
 
   /// The number of stones that `color` has lost.
   [[nodiscard]] int lost_stones(Color color) const {
-    int lost = 0;
+    int lost = color == Color::none ? 0 : setup_.lost_stones[detail::side(color)];
     for (int i = 1; i < referee_.steps().size(); ++i) {
       const detail::Step& step = referee_.steps()[i];
       if (step.effect.suicide == (step.turn.color == color)) lost += step.effect.removed.count();
@@ -189,10 +214,7 @@ class Position {
   [[nodiscard]] bool play_has_stopped() const { return now().ending != detail::Ending::none; }
 
   /// The number of handicap stones: 0, or at least 2.
-  [[nodiscard]] int handicap() const {
-    const int stones = setup_handicap_ + black_run_;
-    return stones < 2 ? 0 : stones;
-  }
+  [[nodiscard]] int handicap() const { return handicap_.stones(); }
 
   /// All that White gets beside points on the board: komi, the handicap bonus, a button that was
   /// taken and, under territory scoring, a point for each stone that Black has played more.
@@ -228,7 +250,6 @@ class Position {
     int step;
     MoveOptions options;
     bool out_of_turn;
-    bool is_handicap;
   };
 
   static float half_point_for(Color color) { return color == Color::white ? 0.5f : -0.5f; }
@@ -274,8 +295,7 @@ class Position {
   Setup setup_;
   detail::Referee referee_;
   std::vector<Given> given_;
-  int setup_handicap_ = referee_.has_stood(Color::white) ? 0 : now().stone_count;
-  int black_run_ = 0;
+  detail::Handicap handicap_{referee_.board()};
   int search_root_ = -1;
   bool conservative_pass_ = false;
 };

@@ -15,11 +15,13 @@ namespace hornbeam::go::detail {
 /// scoring phases 1 and 2, the encore, follow it to settle life and death.
 class Referee {
  public:
-  Referee(const Board& board, const Rules& rules, Color first)
+  /// `prisoners` is Black's stones less White's that were captured before this board.
+  Referee(const Board& board, const Rules& rules, Color first, int prisoners)
       : board_(board), rules_(rules), ever_(board.stones()) {
     Step step;
     step.to_move = first;
-    step.stone_count = board.stones(Color::black).count() - board.stones(Color::white).count();
+    step.stone_count =
+        prisoners + board.stones(Color::black).count() - board.stones(Color::white).count();
     finish(step, {});
   }
 
@@ -35,7 +37,6 @@ class Referee {
   [[nodiscard]] const Sides& settled_stones() const {
     return now().phase == 2 ? settled_ : board_.stones();
   }
-  [[nodiscard]] bool has_stood(Color color) const { return ever_[side(color)].any(); }
   [[nodiscard]] bool button_available() const {
     return rules_.button && now().button_holder == Color::none;
   }

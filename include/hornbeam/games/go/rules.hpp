@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -116,32 +117,64 @@ inline Rules checked(Rules rules) {
   return rules;
 }
 
+/// Rules that are given key by key, and the komi that may come with them.
+struct WrittenRules {
+  Rules rules{};
+  std::optional<std::string_view> komi{};
+  bool has_tax = false;
+
+  void assign(std::string_view key, std::string_view value) {
+    if (squeezed(key) == "KOMI") {
+      komi = value;
+      return;
+    }
+    assign_rule(rules, key, value);
+    has_tax |= squeezed(key) == "TAX";
+    if (!has_tax) rules.tax = rules.scoring == Scoring::territory ? Tax::seki : Tax::none;
+  }
+};
+
 /// The members of a JSON object that holds only words, numbers and truth values.
-inline Rules rules_from_members(std::string_view members) {
+inline WrittenRules rules_from_members(std::string_view members) {
   constexpr std::string_view junk = " \t\r\n\"";
-  Rules rules;
+  WrittenRules written;
   while (!trim(members).empty()) {
     const std::string_view member = members.substr(0, members.find(','));
     const std::size_t colon = member.find(':');
     if (colon == member.npos) throw Error("the rule " + quote(trim(member)) + " has no value");
-    assign_rule(rules, trim(member.substr(0, colon), junk), trim(member.substr(colon + 1), junk));
+    written.assign(trim(member.substr(0, colon), junk), trim(member.substr(colon + 1), junk));
     members.remove_prefix(std::min(member.size() + 1, members.size()));
   }
-  return rules;
+  return written;
 }
 
 /// `koSIMPLEscoreAREAtaxNONEsui0`: keys in small letters, each followed by its value.
-inline Rules rules_from_compact(std::string_view text) {
+inline WrittenRules rules_from_compact(std::string_view text) {
   constexpr std::string_view small = "abcdefghijklmnopqrstuvwxyz";
-  Rules rules;
+  WrittenRules written;
   while (!text.empty()) {
     const std::size_t value = std::min(text.find_first_not_of(small), text.size());
     const std::size_t end = std::min(text.find_first_of(small, value), text.size());
-    const std::string_view key = text.substr(0, value);
-    if (key != "komi") assign_rule(rules, key, text.substr(value, end - value));
+    written.assign(text.substr(0, value), text.substr(value, end - value));
     text.remove_prefix(end);
   }
-  return rules;
+  return written;
+}
+
+inline WrittenRules read_rules(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('{') && text.ends_with('}')) {
+    return rules_from_members(text.substr(1, text.size() - 2));
+  }
+  const std::string name = squeezed(text);
+  std::string list;
+  for (const Preset& preset : presets) {
+    const bool is_alias = preset.aliases.find(" " + name + " ") != text.npos;
+    if (is_alias || name == squeezed(preset.name)) return {preset.rules};
+    list.append(list.empty() ? "" : ", ").append(preset.name);
+  }
+  if (text.starts_with("ko") && text.find("scor") != text.npos) return rules_from_compact(text);
+  throw Error("unknown rules " + quote(text) + "; use one of " + list);
 }
 
 inline const Preset* preset_of(const Rules& rules) {
@@ -159,23 +192,10 @@ std::string word_of(Enum value, const std::array<std::string_view, N>& words) {
 }  // namespace detail
 
 /// Reads a preset's name in any case and spacing (`New Zealand`, `stone_scoring`), KataGo's JSON
-/// object, or the compact form that it writes into SGF files. Absent keys are as in Tromp-Taylor.
+/// object, or the compact form that it writes into SGF files. Absent keys are as in Tromp-Taylor,
+/// but territory scoring brings the seki tax. A komi among the keys is left to `komi_in_rules`.
 inline Rules parse_rules(std::string_view text) {
-  text = detail::trim(text);
-  if (text.starts_with('{') && text.ends_with('}')) {
-    return detail::checked(detail::rules_from_members(text.substr(1, text.size() - 2)));
-  }
-  const std::string name = detail::squeezed(text);
-  std::string list;
-  for (const detail::Preset& preset : detail::presets) {
-    const bool is_alias = preset.aliases.find(" " + name + " ") != text.npos;
-    if (is_alias || name == detail::squeezed(preset.name)) return preset.rules;
-    list.append(list.empty() ? "" : ", ").append(preset.name);
-  }
-  if (text.starts_with("ko") && text.find("score") != text.npos) {
-    return detail::checked(detail::rules_from_compact(text));
-  }
-  throw Error("unknown rules " + detail::quote(text) + "; use one of " + list);
+  return detail::checked(detail::read_rules(text).rules);
 }
 
 /// `rules` with one key of KataGo's JSON object changed.

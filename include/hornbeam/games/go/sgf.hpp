@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hornbeam/core/skipped.hpp"
+#include "hornbeam/core/version.hpp"
 #include "hornbeam/games/go/sgf_properties.hpp"
 #include "hornbeam/io/input_file.hpp"
 
@@ -39,12 +40,21 @@ inline std::string sgf_root_text(const Position& position,
                                  const std::map<std::string, std::string>& info) {
   const auto is_ours = [](const std::string& name) {
     return is_board_property(name) || name == "FF" || name == "GM" || name == "CA" ||
-           name == "AP" || name == "SZ" || name == "KM" || name == "RU" || name == "HA";
+           name == "AP" || name == "SZ" || name == "KM" || name == "RU" || name == "HA" ||
+           name == exact_rules_property;
   };
-  std::string text = "FF[4]GM[1]CA[UTF-8]AP[Hornbeam]SZ[" + std::to_string(position.width());
+  std::string text = "FF[4]GM[1]CA[UTF-8]AP[Hornbeam:" + std::string(library_version) + "]SZ[" +
+                     std::to_string(position.width());
   if (position.height() != position.width()) text += ":" + std::to_string(position.height());
-  text += "]KM[" + number_text(position.komi()) + "]RU[" + rules_text(position.rules()) + "]";
-  if (position.handicap() > 0) text += "HA[" + std::to_string(position.handicap()) + "]";
+  const std::string rules = sgf_rules_text(position.rules());
+  text += "]KM[" + number_text(position.komi()) + "]RU[" + rules + "]";
+  if (parse_rules(rules) != position.rules()) {
+    text.append(exact_rules_property).append("[" + rules_text(position.rules()) + "]");
+  }
+  if (position.handicap() > 0 ||
+      recorded_handicap(position.setup().stones, position.history()) > 0) {
+    text += "HA[" + std::to_string(position.handicap()) + "]";
+  }
   for (const auto& [name, value] : info) {
     if (name.empty() || name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos) {
       throw Error(quote(name) + " is not the name of an SGF property");
@@ -61,8 +71,22 @@ inline std::string sgf_root_text(const Position& position,
   return text;
 }
 
+/// The name of another format of game records that `text` is in, or nothing.
+inline std::string other_format(std::string_view text) {
+  const std::string start = upper_case(trim(text).substr(0, 4096));
+  if (start.starts_with("\\HS")) return "Tygem's GIB";
+  if (start.starts_with("[HEADER]")) return "Pandanet's UGF (or UGI)";
+  // Twelve lines of facts, and then a line for each move; the first is numbered AB.
+  const bool is_ngf = start.find("\nPMAB") != std::string::npos;
+  return is_ngf && start.find("(;") == std::string::npos ? "WBaduk's NGF" : "";
+}
+
 inline void read_sgf_games(std::string_view text, const std::string& name,
                            const hornbeam::detail::RecordSink<SgfGame>& take) {
+  if (const std::string format = other_format(text); !format.empty()) {
+    throw Error(name + ": is in " + format +
+                " format. Open it in an editor such as Sabaki, and save it as SGF.");
+  }
   SgfScanner scanner(text);
   std::size_t count = 0;
   while (scanner.find_game()) {
@@ -86,7 +110,7 @@ inline void read_sgf_games(std::string_view text, const std::string& name,
 }  // namespace detail
 
 /// Reads the bytes of an SGF file, in UTF-8, UTF-16 or a legacy encoding. `name` is for messages.
-/// Throws if no game can be read. Whether moves are legal is checked by `SgfGame::position`.
+/// Throws if no game can be read. Whether moves can be played is checked by `SgfGame::position`.
 inline SgfFile parse_sgf(std::string_view bytes, const std::string& name = "SGF") {
   SgfFile file;
   std::size_t items = 0;  // What takes far more memory than text.

@@ -17,7 +17,7 @@ struct ReplayOptions {
   std::size_t moves = SIZE_MAX;  ///< The position after so many moves, or at the end.
   Rules rules{};                 ///< For a record that names no known rules.
   std::optional<float> komi{};   ///< For a record without komi; by default the usual one.
-  MoveOptions play{.prevent_cleanup = true};
+  MoveOptions play{.prevent_cleanup = true};  ///< A record's moves are always taken leniently.
 };
 
 /// The main line of one game.
@@ -38,42 +38,38 @@ struct SgfGame {
   std::vector<Edit> edits{};  ///< In the order of the record.
   std::vector<Turn> moves{};
   std::optional<Color> to_move{};  ///< At the end, where the record says so.
+  std::optional<int> handicap{};   ///< At the end, in a record that Hornbeam wrote.
   /// The other properties of the root, such as PB, PW and RE, and KM and RU as they were written.
   /// In UTF-8, with U+FFFD for the bytes of any other encoding.
   std::map<std::string, std::string> info{};
-  std::vector<std::string> warnings{};  ///< A komi or rules that were not understood.
+  std::vector<std::string> warnings{};  ///< A komi, rules or handicap that were not understood.
   std::string encoding_warning{};       ///< Names the first property in `info` that was not UTF-8.
 
-  /// Throws at an illegal move, naming it. Setup stones in mid-game start the history afresh. In a
-  /// record without rules, a move is refused only if it is illegal under all rules.
+  /// Throws at a move onto a stone or the suicide of one stone, naming it. Setup stones in mid-game
+  /// start the history afresh.
   [[nodiscard]] Position position(const ReplayOptions& replay = {}) const;
 };
 
 namespace detail {
 
-inline std::vector<Turn> stones_of(const std::vector<Color>& colors, int width) {
-  std::vector<Turn> stones;
-  for (int i = 0; i < static_cast<int>(colors.size()); ++i) {
-    if (colors[i] != Color::none) stones.push_back({colors[i], Move::at(i % width, i / width)});
-  }
-  return stones;
-}
-
-/// A new game from the stones of `position`, changed by a range of edits.
+/// A new game from the stones of `position`, changed by a range of edits. Only the last edit of a
+/// point counts, so that stones capture each other only if the whole lacks a liberty somewhere.
 template <class Iterator>
 Position edited(const Position& position, Iterator edit, Iterator end) {
   Setup setup = position.setup();
-  std::vector<Color> colors(setup.width * setup.height);
-  for (int i = 0; i < setup.width * setup.height; ++i) {
-    colors[i] = position.at(Move::at(i % setup.width, i / setup.width));
-  }
-  for (; edit != end; ++edit) {
-    const Move point = edit->stone.move;
-    if (point.x >= setup.width || point.y >= setup.height)
+  std::vector<Turn> all = stones_of(Inside::of(position).board());
+  for (; edit != end; ++edit) all.push_back(edit->stone);
+  setup.stones.clear();
+  Points seen;
+  for (auto stone = all.rbegin(); stone != all.rend(); ++stone) {
+    if (stone->move.x >= setup.width || stone->move.y >= setup.height)
       throw Error("a setup stone is off the board");
-    colors[point.index(setup.width, setup.height)] = edit->stone.color;
+    if (!seen.has(point_of(stone->move)) && stone->color != Color::none)
+      setup.stones.push_back(*stone);
+    seen.add(point_of(stone->move));
   }
-  setup.stones = stones_of(colors, setup.width);
+  std::reverse(setup.stones.begin(), setup.stones.end());
+  setup.stones = lenient_setup(setup).stones;  // In SGF a setup takes no prisoners.
   setup.to_move = position.color_to_move();
   return Position(std::move(setup));
 }
@@ -87,17 +83,26 @@ inline Color player_after(const SgfGame& game, std::size_t moves, const Position
 
 inline void play_recorded(Position& position, const SgfGame& game, std::size_t index,
                           MoveOptions options) {
-  const Turn turn = game.moves[index];
-  const bool retakes_ko = !turn.move.is_pass() && turn.color == position.color_to_move() &&
-                          turn.move == move_of(Inside::of(position).ko_point());
-  options.lenient |= !game.rules && !retakes_ko;
+  options.lenient = true;
   try {
-    position.play_checked(turn, options);
+    position.play_checked(game.moves[index], options);
   } catch (const Error& error) {
     // After a setup in mid-game, the position counts its moves from there.
     const std::string message = error.what();
     throw Error("move " + std::to_string(index + 1) + message.substr(message.find(',')));
   }
+}
+
+/// Unlike a game in progress, a record keeps its handicap through later moves out of turn.
+inline void settle_handicap(Position& position, const SgfGame& game, const ReplayOptions& replay) {
+  int stones = position.handicap();
+  if (game.handicap && replay.moves >= game.moves.size()) {
+    stones = *game.handicap;
+  } else if (replay.play.black_run_is_handicap) {
+    stones = recorded_handicap(position.setup().stones, position.history());
+  }
+  stones = std::min(stones, game.width * game.height);
+  if (stones != position.handicap()) position.set_handicap(stones);
 }
 
 inline Position replay_sgf(const SgfGame& game, const ReplayOptions& replay) {
@@ -114,9 +119,11 @@ inline Position replay_sgf(const SgfGame& game, const ReplayOptions& replay) {
     if (played == last || position.move_count() == 0) {
       position.set_to_move(player_after(game, played, position));
     }
-    if (played == last) return position;
+    if (played == last) break;
     play_recorded(position, game, played, replay.play);
   }
+  settle_handicap(position, game, replay);
+  return position;
 }
 
 }  // namespace detail

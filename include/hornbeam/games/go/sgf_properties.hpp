@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -11,6 +9,7 @@
 #include <vector>
 
 #include "hornbeam/games/go/sgf_game.hpp"
+#include "hornbeam/games/go/sgf_info.hpp"
 #include "hornbeam/games/go/sgf_syntax.hpp"
 
 /// What the properties of a record mean.
@@ -18,32 +17,6 @@ namespace hornbeam::go::detail {
 
 inline constexpr std::size_t max_sgf_moves = 20'000;
 inline constexpr std::size_t max_sgf_edits = 100'000;
-
-template <class Number>
-std::optional<Number> parse_number(std::string_view text) {
-  text = trim(text);
-  if (text.starts_with('+')) text.remove_prefix(1);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
-/// Fox writes hundredths, and Chinese records count komi in stones, which are worth two points.
-inline std::optional<float> sgf_komi(std::string text, const std::string& application) {
-  std::replace(text.begin(), text.end(), ',', '.');
-  const std::optional<float> number = parse_number<float>(text);
-  if (!number) return std::nullopt;
-  float komi = *number;
-  const bool is_fox = application.find("fox") != std::string::npos;
-  const bool is_ours = application.starts_with("Hornbeam");
-  if (std::fmod(komi, 25.0f) == 0 && !is_ours && (is_fox || komi >= 275)) {
-    komi = komi == 350 ? 7 : komi / 100;
-  }
-  if (std::fmod(std::abs(komi), 0.5f) == 0.25f && std::abs(komi) < 4.5f) komi *= 2;
-  if (!(std::abs(komi) <= max_komi)) return std::nullopt;
-  return std::round(2 * komi) / 2;
-}
 
 inline Move sgf_point(std::string_view text, const SgfGame& game) {
   const std::string letters = upper_case(trim(text));
@@ -78,7 +51,7 @@ inline void read_stones(SgfGame& game, Color color, std::string_view text, std::
 
 inline void read_size(SgfGame& game, std::string_view text) {
   if (trim(text).empty()) return;
-  const std::size_t colon = text.find_first_of(":xX");
+  const std::size_t colon = text.find_first_of(":xX*");
   const std::optional<int> width = parse_number<int>(text.substr(0, colon));
   const auto height =
       colon == std::string_view::npos ? width : parse_number<int>(text.substr(colon + 1));
@@ -115,23 +88,52 @@ inline std::string info_of(const SgfGame& game, const std::string& name) {
   return entry == game.info.end() ? "" : std::string(trim(entry->second));
 }
 
-inline void read_komi_and_rules(SgfGame& game) {
-  if (const std::string text = info_of(game, "KM"); !text.empty()) {
+inline void read_rules(SgfGame& game) {
+  const std::string text = info_of(game, "RU");
+  if (text.empty()) return;
+  game.rules = sgf_rules(text);
+  if (!game.rules)
+    game.warnings.push_back(game.source + ": ignoring the unknown rules " + quote(text));
+  // An editor that changes RU leaves the private property as it was.
+  const auto exact = known_rules(info_of(game, std::string(exact_rules_property)));
+  if (exact && game.rules == known_rules(sgf_rules_text(*exact))) game.rules = exact;
+}
+
+/// The first value of a property, in the file's own encoding.
+inline std::string bytes_of(const std::vector<SgfValue>& values, std::string_view name) {
+  const auto value = std::ranges::find(values, name, &SgfValue::name);
+  return value == values.end() ? "" : std::string(trim(sgf_unescaped(value->text)));
+}
+
+/// Cyberoro and the Nihon Ki-in write the komi as KO, which in the standard has no value.
+inline void read_komi(SgfGame& game, const std::vector<SgfValue>& values) {
+  for (const char* name : {"KM", "KO"}) {
+    if (game.komi || info_of(game, name).empty()) continue;
+    const std::string text = bytes_of(values, name);
     game.komi = sgf_komi(text, info_of(game, "AP"));
     if (!game.komi) game.warnings.push_back(game.source + ": ignoring the komi " + quote(text));
   }
-  if (const std::string text = info_of(game, "RU"); !text.empty()) {
-    try {
-      game.rules = parse_rules(text);
-    } catch (const Error&) {
-      game.warnings.push_back(game.source + ": ignoring the unknown rules " + quote(text));
-    }
+  if (game.komi || !known_rules(info_of(game, "RU"))) return;
+  try {
+    game.komi = komi_in_rules(info_of(game, "RU"));
+  } catch (const Error& error) {
+    game.warnings.push_back(game.source + ": ignoring part of the rules: " + error.what());
   }
 }
 
-/// Some servers give the number of handicap stones and leave their places to be understood.
-inline void add_implied_handicap(SgfGame& game) {
-  const int stones = parse_number<int>(info_of(game, "HA")).value_or(0);
+/// Some servers give the number of handicap stones and leave their places to be understood. Where
+/// there are stones, they are counted: only in our own records is the number always right.
+inline void read_handicap(SgfGame& game) {
+  const std::string text = info_of(game, game.info.contains("HA") ? "HA" : "HD");
+  const std::optional<int> number = parse_number<int>(text);
+  if (number >= 0 && info_of(game, "AP").starts_with("Hornbeam")) {
+    game.handicap = number;
+    return;
+  }
+  if (!number && !text.empty() && game.edits.empty()) {
+    game.warnings.push_back(game.source + ": ignoring the handicap " + quote(text));
+  }
+  const int stones = number.value_or(0);
   if (stones < 2 || !game.edits.empty()) return;
   if (!game.moves.empty() && game.moves.front().color == Color::black) return;
   for (const Turn stone : fixed_handicap(stones, game.width, game.height)) {
@@ -168,8 +170,9 @@ inline SgfGame sgf_game(const std::vector<SgfValue>& values, const std::string& 
       game.to_move = parse_color(text == "1" ? "B" : text == "2" ? "W" : text);
     }
   });
-  read_komi_and_rules(game);
-  add_implied_handicap(game);
+  read_komi(game, values);
+  read_rules(game);
+  read_handicap(game);
   return game;
 }
 
