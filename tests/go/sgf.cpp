@@ -128,6 +128,7 @@ TEST_CASE("a record's handicap is counted as by KataGo's loadsgf") {
   CHECK(handicap("B[aa];W[];B[bb];W[];B[cc];W[dd]") == 3);
   CHECK(handicap("B[aa];B[bb];W[cc];B[dd];B[ee]") == 2);
   CHECK(handicap("HA[0]AB[aa][bb];B[ee];W[cc];W[dd]") == 2);
+  CHECK(handicap("HA[2];W[];B[aa];W[];B[bb];W[cc]") == 2);
   CHECK(handicap("AW[aa];B[bb];B[cc]") == 0);
 
   // Played move by move, this game has lost its handicap, and so it reads back.

@@ -134,7 +134,7 @@ inline void read_handicap(SgfGame& game) {
     game.warnings.push_back(game.source + ": ignoring the handicap " + quote(text));
   }
   const int stones = number.value_or(0);
-  if (stones < 2 || !game.edits.empty()) return;
+  if (stones < 2 || !game.edits.empty() || recorded_handicap({}, game.moves) > 0) return;
   if (!game.moves.empty() && game.moves.front().color == Color::black) return;
   for (const Turn stone : fixed_handicap(stones, game.width, game.height)) {
     game.edits.push_back({0, stone});
