@@ -15,8 +15,8 @@ endif()
 # What hornbeam-chess and hornbeam-go share. None of it is hot, and parsing the headers is most of
 # the cost, so it is built lightly optimised and, but for CLI11, as one translation unit.
 add_library(hornbeam_tools STATIC
-  analyze.cpp backends.cpp bench.cpp config.cpp cores.cpp destination.cpp eval.cpp interrupt.cpp
-  json.cpp line_reader.cpp program.cpp
+  analyze.cpp backends.cpp bench.cpp config.cpp cores.cpp destination.cpp eval.cpp help.cpp
+  interrupt.cpp json.cpp line_reader.cpp program.cpp
   progress_bar.cpp selfplay.cpp selftest.cpp selftest_random.cpp settings.cpp stored_games.cpp
   terminal.cpp tune.cpp words.cpp
   match/child.cpp match/client.cpp match/command.cpp match/contestant.cpp match/engine_files.cpp

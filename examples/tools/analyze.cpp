@@ -173,17 +173,23 @@ Command analyze_command(Workbench& workbench, const Settings& settings) {
   return {
       "analyze",
       "Search the end of each game, or each position of a list",
-      {required(positional(text_flag("input", "FILE", "A file, or a position", options->input))),
-       switch_flag("json", "One line of JSON for each position", options->json),
-       real_flag("seconds", "S", "For each position (without --visits: 3, or 0.5 in a list)",
-                 options->seconds, 0, 1e9),
-       integer_flag("lines", "N", "The most moves to show (default: 8)", options->lines, 1, 1000),
-       text_flag("load-tree", "FILE", "Search on from a saved tree", options->keeping.load),
+      {required(positional(text_flag("input", "FILE",
+                                     "A file of games or positions, or a FEN or SGF record itself",
+                                     options->input))),
+       switch_flag("json", "Write one line of JSON for each position", options->json),
+       real_flag(
+           "seconds", "S",
+           "Time for each position; 0 takes 3 s, or 0.5 s in a list, unless --visits is given",
+           options->seconds, 0, 1e9),
+       integer_flag("lines", "N", "The most moves to show", options->lines, 1, 1000),
+       text_flag("load-tree", "FILE", "Continue the search of a saved tree", options->keeping.load),
        text_flag("save-tree", "FILE", "Save the tree at the end", options->keeping.save),
        text_flag("picture", "FILE", "Draw the tree, as .html or Graphviz .dot",
                  options->keeping.picture),
-       integer_flag("picture-nodes", "N", "The most nodes in it (default: 300, or 60 in .dot)",
-                    options->keeping.drawn_nodes, 1, 100'000)},
+       {"picture-nodes", "N", "The most nodes to draw (default: 300, or 60 in .dot)",
+        [options](std::string_view text) {
+          options->keeping.drawn_nodes = parse_integer(text, 1, 100'000);
+        }}},
       [&, options] { return Analysis(workbench, settings, *options).run(); }};
 }
 

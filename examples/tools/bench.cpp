@@ -104,16 +104,19 @@ int bench(Workbench& workbench, Settings settings, const BenchOptions& options) 
 
 Command bench_command(Workbench& workbench, const Settings& settings) {
   const auto options = std::make_shared<BenchOptions>();
-  return {"bench",
-          "Measure the speed of the search",
-          {positional(text_flag("input", "FILE", "As for analyze (default: built-in positions)",
-                                options->input)),
-           switch_flag("json", "The result as one line of JSON", options->json),
-           real_flag("seconds", "S", "For each position (without --visits: 1)", options->seconds, 0,
-                     1e9),
-           switch_flag("encode", "With --net uniform: also encode each position for a network",
-                       options->encode)},
-          [&, options] { return bench(workbench, settings, *options); }};
+  return {
+      "bench",
+      "Measure the speed of the search",
+      {positional(text_flag("input", "FILE",
+                            "Games or positions, as for analyze (default: built-in positions)",
+                            options->input)),
+       switch_flag("json", "Give the result as one line of JSON", options->json),
+       real_flag("seconds", "S", "Time for each position; 0 takes 1 s, unless --visits is given",
+                 options->seconds, 0, 1e9),
+       switch_flag("encode",
+                   "With --net uniform: still build a network's input, to measure its cost",
+                   options->encode)},
+      [&, options] { return bench(workbench, settings, *options); }};
 }
 
 }  // namespace hornbeam::tools

@@ -46,7 +46,8 @@ void apply_entry(const Config& config, const ConfigEntry& entry, const std::vect
     }
     names.push_back(flag.name);
   }
-  throw Error("unknown key. The keys are: " + join(names, ", "));
+  const std::string hint = suggestion(name, names);
+  throw Error("unknown key" + (hint.empty() ? ". The keys are: " + join(names, ", ") : hint));
 }
 
 }  // namespace

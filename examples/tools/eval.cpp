@@ -82,9 +82,9 @@ Command eval_command(Workbench& workbench, const Settings& settings) {
   const auto input = std::make_shared<std::string>();
   return {
       "eval",
-      "The network's raw outputs; JSON Lines in and out",
+      "Give the network's raw outputs for positions, with JSON Lines in and out",
       {positional(text_flag("input", "FILE", "The positions (default: standard input)", *input)),
-       {"json", "", "The output is JSON in any case", [](std::string_view) {}}},
+       {"json", "", "Has no effect: the output is always JSON", [](std::string_view) {}}},
       [&, input] { return eval(workbench, settings, *input); }};
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,36 +26,68 @@ struct Flag {
   bool hidden = false;                 ///< Listed only by `--help --show-hidden`.
 };
 
+template <class Number>
+std::string default_text(Number number) {
+  return fmt::to_string(number);
+}
+
+template <class Number>
+std::string default_text(const std::optional<Number>& number) {
+  return number ? fmt::to_string(*number) : "";
+}
+
 inline Flag switch_flag(std::string name, std::string help, bool& target) {
-  return {std::move(name), "", std::move(help),
-          [&target](std::string_view text) { target = parse_switch(text); }};
+  return {.name = std::move(name),
+          .help = std::move(help),
+          .set = [&target](std::string_view text) { target = parse_switch(text); },
+          .get = [&target] { return fmt::to_string(target); }};
 }
 
 inline Flag text_flag(std::string name, std::string value, std::string help, std::string& target) {
-  return {std::move(name), std::move(value), std::move(help),
-          [&target](std::string_view text) { target = text; }};
+  return {.name = std::move(name),
+          .value = std::move(value),
+          .help = std::move(help),
+          .set = [&target](std::string_view text) { target = text; },
+          .get = [&target] { return target; }};
 }
 
+/// The target may be a `std::optional`, as may that of `real_flag`.
 template <class Integer>
 Flag integer_flag(std::string name, std::string value, std::string help, Integer& target,
                   std::int64_t least, std::int64_t most) {
-  return {std::move(name), std::move(value), std::move(help), [=, &target](std::string_view text) {
-            target = static_cast<Integer>(parse_integer(text, least, most));
-          }};
+  const auto set = [=, &target](std::string_view text) {
+    target = static_cast<Integer>(parse_integer(text, least, most));
+  };
+  return {.name = std::move(name),
+          .value = std::move(value),
+          .help = std::move(help),
+          .set = set,
+          .get = [&target] { return default_text(target); }};
 }
 
 template <class Real>
 Flag real_flag(std::string name, std::string value, std::string help, Real& target, double least,
                double most) {
-  return {std::move(name), std::move(value), std::move(help), [=, &target](std::string_view text) {
-            target = static_cast<Real>(parse_real(text, least, most));
-          }};
+  const auto set = [=, &target](std::string_view text) {
+    target = static_cast<Real>(parse_real(text, least, most));
+  };
+  return {.name = std::move(name),
+          .value = std::move(value),
+          .help = std::move(help),
+          .set = set,
+          .get = [&target] { return default_text(target); }};
 }
 
 inline Flag choice_flag(std::string name, std::string help, std::string& target,
                         const std::vector<std::string>& choices) {
-  return {std::move(name), join(choices, "|"), std::move(help),
-          [=, &target](std::string_view text) { target = choices[parse_choice(text, choices)]; }};
+  Flag flag = text_flag(std::move(name), join(choices, "|"), std::move(help), target);
+  flag.set = [=, &target](std::string_view text) { target = choices[parse_choice(text, choices)]; };
+  return flag;
+}
+
+/// Appends `flags` to `list`, under a heading of the help. One heading may be used again and again.
+inline void add_group(std::vector<Flag>& list, const std::string& group, std::vector<Flag> flags) {
+  for (Flag& flag : flags) list.emplace_back(std::move(flag)).group = group;
 }
 
 inline Flag positional(Flag flag) {

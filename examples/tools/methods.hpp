@@ -39,27 +39,39 @@ struct Methods {
 inline std::vector<Flag> method_flags(Methods& methods) {
   Recompute& recompute = methods.recompute;
   return {
-      choice_flag("proofs", "Back up won, drawn and lost games as certain", methods.proofs,
-                  Methods::proof_names()),
-      integer_flag("gumbel", "N", "Gumbel search among N root moves (default 0: PUCT)",
+      choice_flag(
+          "proofs",
+          "Prove wins, draws and losses (MCTS-Solver); `shortest` also looks for the quickest win",
+          methods.proofs, Methods::proof_names()),
+      integer_flag("gumbel", "N", "Use Gumbel search among N moves of the root; 0 uses PUCT",
                    methods.gumbel, 0, 1000),
-      real_flag("gumbel-noise", "X", "1 samples those moves from the policy (default: 0)",
+      real_flag("gumbel-noise", "X",
+                "The scale of Gumbel noise: 0 takes the policy's best moves, and 1 samples from it",
                 methods.gumbel_noise, 0, 100),
-      switch_flag("transpositions", "Share the search between equal positions",
+      switch_flag("transpositions",
+                  "Search a position once, whichever moves lead to it (graph search)",
                   recompute.transpositions),
-      real_flag("value-weighting", "X", "Bad moves count less in a position's value",
+      real_flag("value-weighting", "X",
+                "How much less poor moves count in a position's value; 0 for a plain mean",
                 recompute.value_weighting, 0, 4),
-      real_flag("noise-pruning", "X", "Likewise bad moves with undue visits",
+      real_flag("noise-pruning", "X",
+                "Discount poor moves that have more visits than their prior explains; 0 for off",
                 recompute.noise_pruning, 0, 100),
-      real_flag("uncertainty", "X", "The error at which an evaluation weighs about 1",
+      real_flag("uncertainty", "X",
+                "Weigh evaluations by their certainty: one whose expected error is X counts about "
+                "once; 0 for off",
                 recompute.uncertainty, 0, 100),
-      real_flag("subtree-bias", "X", "Correct evaluations by the errors after like moves",
+      real_flag("subtree-bias", "X",
+                "How far to correct an evaluation by the errors found after the same local moves; "
+                "0 for off",
                 recompute.subtree_bias, 0, 1),
-      real_flag("variance-scaling", "X", "Explore more where values disagree",
+      real_flag("variance-scaling", "X",
+                "How much more to explore where the values found vary widely; 0 for off",
                 methods.variance_scaling, 0, 1),
-      integer_flag("kept-moves", "N", "Moves that can be taken back with the tree (default: 8)",
+      integer_flag("kept-moves", "N", "How many moves can be taken back without losing the tree",
                    methods.kept_moves, 0, 10'000),
-      switch_flag("repeatable", "The same result at any number of threads", methods.repeatable),
+      switch_flag("repeatable", "Give the same result at any number of threads",
+                  methods.repeatable),
   };
 }
 

@@ -38,7 +38,9 @@ struct Program {
 /// Such as "0.1.0".
 std::string version();
 
-/// Sets the flags and runs the command. `arguments` leaves out the program's name. Any error goes
+/// Sets the flags and runs the command. It adds `--config`, `--help`, `--show-hidden`, `--version`
+/// and, unless the program has one, the subcommand `version`.
+/// `arguments` leaves out the program's name. Any error goes
 /// to standard error, with exit status 1.
 int run_program(const Program& program, std::vector<std::string> arguments);
 

@@ -37,52 +37,72 @@ std::string worker_name() {
 #endif
 }
 
-template <class Integer>
-Flag optional_flag(std::string name, std::string help, std::optional<Integer>& target) {
-  return {std::move(name), "N", std::move(help),
-          [&target](std::string_view text) { target = parse_integer(text, 0, INT64_MAX / 2); }};
+std::vector<Flag> selfplay_game_flags(SelfplayPlan& plan) {
+  SelfplayOptions& options = plan.options;
+  return {
+      integer_flag("games", "N", "Play until the folder holds so many games", options.games, 0,
+                   INT64_MAX / 2),
+      integer_flag("first-game", "N", "Play the games numbered from N, whatever the folder holds",
+                   options.first_game, 0, INT64_MAX / 2),
+      integer_flag("max-moves", "N", "The most moves in a game, of both players together",
+                   options.max_moves, 1, 20'000),
+      text_flag("book", "FILE", "Openings to start from, as for match (default: none)", plan.book),
+      integer_flag("opening-plies", "N",
+                   "The most moves to take from a line of the book (default: all)",
+                   plan.opening_plies, 0, INT64_MAX / 2),
+      integer_flag("parallel", "N", "The most games to play at once", options.parallel, 1,
+                   1 << 20)};
+}
+
+std::vector<Flag> exploration_flags(SelfplayOptions& options) {
+  return {
+      integer_flag(
+          "fast-visits", "N",
+          "Search most moves with only N visits, and do not train on those; 0 searches all in full",
+          options.fast_visits, 0, INT32_MAX),
+      real_flag("full-share", "X",
+                "With --fast-visits: the share of moves that are searched in full",
+                options.full_share, 0, 1),
+      real_flag("noise", "X", "The share of Dirichlet noise in the root's priors", options.noise, 0,
+                1),
+      real_flag("noise-alpha", "X",
+                "The noise's alpha; 0 takes 10 divided by the number of legal moves",
+                options.noise_alpha, 0, 1e7),
+      real_flag("temperature", "X", "The temperature for choosing the first moves",
+                options.temperature, 0, 100),
+      integer_flag("temperature-moves", "N", "How many moves have that temperature",
+                   options.temperature_moves, 0, INT32_MAX),
+      real_flag("final-temperature", "X", "The temperature for later moves; 0 plays the best",
+                options.final_temperature, 0, 100)};
 }
 
 std::vector<Flag> selfplay_flags(SelfplayRequest& request) {
   SelfplayOptions& options = request.plan.options;
-  return {
-      required(text_flag("out", "DIR", "The folder of chunks", request.out)),
-      integer_flag("games", "N", "Play until it holds so many (default: 100)", options.games, 0,
-                   INT64_MAX / 2),
-      optional_flag("first-game", "Instead, play the games numbered from N", options.first_game),
-      integer_flag("fast-visits", "N", "For the moves that are not learnt from (default 0: none)",
-                   options.fast_visits, 0, INT32_MAX),
-      real_flag("full-share", "X", "Then the share that is (default: 0.25)", options.full_share, 0,
-                1),
-      real_flag("noise", "X", "The share of noise at the root (default: 0.25)", options.noise, 0,
-                1),
-      real_flag("noise-alpha", "X", "Default 0: ten over the legal moves", options.noise_alpha, 0,
-                1e7),
-      real_flag("temperature", "X", "For the first moves (default: 1)", options.temperature, 0,
-                100),
-      integer_flag("temperature-moves", "N", "How many those are (default: 30)",
-                   options.temperature_moves, 0, INT32_MAX),
-      real_flag("final-temperature", "X", "For the rest (default: 0)", options.final_temperature, 0,
-                100),
-      real_flag("resign-threshold", "X", "A value from -1 to 0 (default -1: never)",
-                options.resign_threshold, -1, 0),
-      integer_flag("resign-moves", "N", "For so many turns in a row (default: 3)",
-                   options.resign_moves, 1, 1000),
-      real_flag("playthrough", "X", "The share of games that check on it (default: 0.1)",
-                options.playthrough, 0, 1),
-      integer_flag("max-moves", "N", "Of both players together (default: 1000)", options.max_moves,
-                   1, 20'000),
-      text_flag("book", "FILE", "Openings, as for match", request.plan.book),
-      optional_flag("opening-plies", "The most of a book's line", request.plan.opening_plies),
-      integer_flag("parallel", "N", "The most games at once (default: 4096)", options.parallel, 1,
-                   1 << 20),
-      integer_flag("chunk-games", "N", "The most in a file (default: 1024)", options.chunk_games, 1,
-                   1 << 20),
-      optional_flag("generation", "Of the chunks (default: the network's)",
-                    request.plan.generation),
-      text_flag("worker", "TEXT", "Its name in the chunks (default: host and process)",
-                options.worker),
-      switch_flag("json", "End with a line of JSON", request.json)};
+  std::vector<Flag> flags;
+  add_group(
+      flags, "Output",
+      {required(text_flag("out", "DIR", "The folder for the chunks, which are files of games",
+                          request.out)),
+       integer_flag("chunk-games", "N", "The most games in a chunk", options.chunk_games, 1,
+                    1 << 20),
+       integer_flag("generation", "N",
+                    "The generation to record in the chunks (default: the network's)",
+                    request.plan.generation, 0, INT64_MAX / 2),
+       text_flag("worker", "TEXT", "The name to record in the chunks (default: host and process)",
+                 options.worker),
+       switch_flag("json", "Give the summary as one line of JSON", request.json)});
+  add_group(flags, "Games", selfplay_game_flags(request.plan));
+  add_group(flags, "Exploration", exploration_flags(options));
+  add_group(
+      flags, "Resignation",
+      {real_flag("resign-threshold", "X", "Resign below this value, from -1 to 0; -1 never resigns",
+                 options.resign_threshold, -1, 0),
+       integer_flag("resign-moves", "N", "For how many turns in a row the value must be that low",
+                    options.resign_moves, 1, 1000),
+       real_flag("playthrough", "X",
+                 "The share of games played without resignation, to check the threshold",
+                 options.playthrough, 0, 1)});
+  return flags;
 }
 
 double per_second(std::uint64_t count, const SelfplayProgress& now) {

@@ -136,11 +136,10 @@ Command selftest_command(Workbench& workbench, const Settings& settings) {
   const auto json = std::make_shared<bool>();
   return {"selftest",
           "Compare the back end with the reference, on --net or on random networks",
-          {switch_flag("json", "The result as one line of JSON", *json),
-           real_flag("seconds", "S", "For measuring each speed (default: 0.5)", options->seconds,
-                     1e-3, 1e6),
-           real_flag("strictness", "X", "Divides the tolerances (default: 1)", options->strictness,
-                     1e-3, 1e9)},
+          {switch_flag("json", "Give the result as one line of JSON", *json),
+           real_flag("seconds", "S", "Time for measuring each speed", options->seconds, 1e-3, 1e6),
+           real_flag("strictness", "X", "Divide the errors that are allowed by X",
+                     options->strictness, 1e-3, 1e9)},
           [&, options, json] { return selftest(workbench, settings, *options, *json); }};
 }
 

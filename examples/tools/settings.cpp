@@ -6,6 +6,51 @@
 #include "tools/backend_cuda.hpp"
 
 namespace hornbeam::tools {
+namespace {
+
+std::vector<Flag> network_flags(Settings& settings) {
+  return {text_flag("net", "FILE|uniform",
+                    "The network; `uniform` finds all moves and positions equal (default: the "
+                    "small built-in network)",
+                    settings.net),
+          choice_flag("backend", "Where the network runs", settings.backend, backend_names()),
+          choice_flag("precision", "The network's arithmetic (default: fp16 with cuda, else fp32)",
+                      settings.precision, precision_names()),
+          integer_flag("batch", "N", "Positions to evaluate at once; 0 lets the back end choose",
+                       settings.batch, 0, largest_batch),
+          integer_flag("cache", "MB", "Memory for the network's results; 0 for no cache",
+                       settings.cache_mb, 0, most_cache_mb),
+          {"devices", "N,N,...", "The numbers of the GPUs to use (default: 0)",
+           [&settings](std::string_view text) { settings.devices = parse_devices(text); }},
+          choice_flag("provider", "With --backend onnx: ONNX Runtime's execution provider",
+                      settings.provider, provider_names()),
+          text_flag(
+              "tensorrt-cache", "FOLDER|none",
+              "Where TensorRT keeps the engines that it builds (default: the user's cache folder)",
+              settings.tensorrt_cache),
+          switch_flag("encode",
+                      "With --net uniform: still build a network's input, to measure its cost",
+                      settings.encode)};
+}
+
+std::vector<Flag> search_flags(Settings& settings) {
+  return {
+      integer_flag("visits", "N", "The most visits for each search; 0 sets no such limit",
+                   settings.visits, 0, INT64_MAX),
+      integer_flag(
+          "threads", "N",
+          "Threads for the search and the network; 0 takes one for each core, or two for each GPU",
+          settings.threads, 0, most_threads),
+      integer_flag("memory", "MB", "The most memory for the search tree", settings.memory_mb, 1,
+                   most_memory_mb),
+      {"seed", "N", "The seed of all random choices (default: 0, but UCI and GTP draw one)",
+       [&settings](std::string_view text) {
+         settings.seed = parse_integer(text, 0, INT64_MAX);
+         settings.seed_is_given = true;
+       }}};
+}
+
+}  // namespace
 
 int Settings::thread_count() const {
   if (threads > 0) return threads;
@@ -19,37 +64,13 @@ void Settings::draw_seed() {
 }
 
 std::vector<Flag> common_flags(Settings& settings) {
-  std::vector<Flag> flags{
-      text_flag("net", "FILE|uniform", "The network", settings.net),
-      switch_flag("encode", "With --net uniform: also encode each position for a network",
-                  settings.encode),
-      choice_flag("backend", "Where the network runs (default: cpu)", settings.backend,
-                  backend_names()),
-      choice_flag("precision", "Of the network's arithmetic (default: the back end's)",
-                  settings.precision, precision_names()),
-      integer_flag("threads", "N", "All computing threads (default 0: one for each core)",
-                   settings.threads, 0, most_threads),
-      integer_flag("batch", "N", "Positions evaluated at once (default 0: the back end's choice)",
-                   settings.batch, 0, largest_batch),
-      integer_flag("visits", "N", "The most visits for each search", settings.visits, 0, INT64_MAX),
-      {"seed", "N", "For all random choices (default: 0, but UCI and GTP draw one)",
-       [&settings](std::string_view text) {
-         settings.seed = parse_integer(text, 0, INT64_MAX);
-         settings.seed_is_given = true;
-       }},
-      integer_flag("memory", "MB", "The tree's budget (default: 2048)", settings.memory_mb, 1,
-                   most_memory_mb),
-      integer_flag("cache", "MB", "For network results; 0 for none (default: 256)",
-                   settings.cache_mb, 0, most_cache_mb),
-      {"devices", "N,N,...", "The GPUs (default: 0)",
-       [&settings](std::string_view text) { settings.devices = parse_devices(text); }},
-      choice_flag("provider", "ONNX Runtime's, for --backend onnx (default: cpu)",
-                  settings.provider, provider_names()),
-      text_flag("tensorrt-cache", "FOLDER|none", "For engines (default: in the user's cache)",
-                settings.tensorrt_cache),
-      switch_flag("force", "Replace a file of another kind, or with other games", settings.force),
-  };
-  for (Flag& flag : method_flags(settings.methods)) flags.push_back(std::move(flag));
+  std::vector<Flag> flags;
+  add_group(flags, "Network", network_flags(settings));
+  add_group(flags, "Search", search_flags(settings));
+  add_group(flags, "Search methods", method_flags(settings.methods));
+  flags.push_back(
+      switch_flag("force", "Let an output replace a file of another kind, or one with other games",
+                  settings.force));
   return flags;
 }
 

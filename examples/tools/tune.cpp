@@ -219,13 +219,12 @@ Tuning find_settings(const TuningTask& task) {
 
 Command tune_command(Workbench& workbench, const Settings& settings) {
   const auto options = std::make_shared<TuneOptions>();
-  return {
-      "tune",
-      "Find the best threads, batch, devices and cache, and write a file for --config",
-      {text_flag("out", "FILE", "Where to write (default: hornbeam.cfg)", options->out),
-       real_flag("seconds", "S", "For the whole of it (default: 40)", options->seconds, 0.1, 1e6),
-       switch_flag("json", "The result as one line of JSON", options->json)},
-      [&, options] { return tune(workbench, settings, *options); }};
+  return {"tune",
+          "Find the best threads, batch, devices and cache, and write a file for --config",
+          {text_flag("out", "FILE", "The configuration file to write", options->out),
+           real_flag("seconds", "S", "Time for all the measurements", options->seconds, 0.1, 1e6),
+           switch_flag("json", "Give the result as one line of JSON", options->json)},
+          [&, options] { return tune(workbench, settings, *options); }};
 }
 
 }  // namespace hornbeam::tools

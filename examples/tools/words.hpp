@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,12 @@ double parse_real(std::string_view text, double least, double most);
 bool parse_switch(std::string_view text);
 /// The index of `text` among the choices, whatever its case.
 std::size_t parse_choice(std::string_view text, const std::vector<std::string>& choices);
+
+/// The name that `word` is most likely a slip for, if any is close. Case, `-` and `_` do not count.
+std::optional<std::string> nearest_name(std::string_view word,
+                                        const std::vector<std::string>& names);
+/// "; did you mean 'NAME'?" to end a message with, or nothing if no name is close.
+std::string suggestion(std::string_view word, const std::vector<std::string>& names);
 
 /// 0.123 as "12.3%".
 std::string percent(double share);

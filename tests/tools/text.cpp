@@ -1,9 +1,11 @@
+#include <optional>
 #include <sstream>
 #include <string>
 #include <vector>
 
 #include "support/catch.hpp"
 #include "tools/config.hpp"
+#include "tools/help.hpp"
 #include "tools/json.hpp"
 #include "tools/line_reader.hpp"
 #include "tools/settings.hpp"
@@ -62,6 +64,35 @@ TEST_CASE("a fault in a configuration names the file, the line and the cause") {
   CHECK_THROWS_WITH(configured("maxVisits = 5"), mentions("'maxVisits': unknown key"));
   CHECK_THROWS_WITH(configured("hornbeam-config = 2"), mentions("version 1, not '2'"));
   CHECK_THROWS_WITH(configured("\x1F\x8B=1"), mentions("a.cfg: is compressed"));
+}
+
+TEST_CASE("a slip is matched with the nearest name, and a stranger with none") {
+  const Lines names{"maxVisits", "maxTime", "bench", "net"};
+  CHECK(tools::nearest_name("max_visit", names) == "maxVisits");
+  CHECK(tools::nearest_name("MAXTMIE", names) == "maxTime");
+  CHECK(tools::nearest_name("benchmark", names) == "bench");
+  CHECK(tools::nearest_name("nte", names) == "net");
+  for (const char* word : {"", "n", "ponder", "fly"}) CHECK_FALSE(tools::nearest_name(word, names));
+}
+
+TEST_CASE("the help gathers a group's flags, and lists hidden ones on request") {
+  bool on = true;
+  std::optional<int> depth;
+  float share = 0.1f;
+  tools::Program program{.name = "toy", .examples = {{"--on", "Turn it on"}}};
+  tools::add_group(program.flags, "Some", {tools::switch_flag("on", "A switch", on)});
+  program.flags.push_back(tools::integer_flag("depth", "N", "Seldom", depth, 0, 9));
+  program.flags.back().hidden = true;
+  tools::add_group(program.flags, "Some", {tools::real_flag("share", "X", "A part", share, 0, 1)});
+  const auto help = [&](bool show_hidden) {
+    const std::string text = tools::program_help(program, show_hidden);
+    const auto words = tools::split_words(text);
+    return tools::join({words.begin(), words.end()});
+  };
+  CHECK_THAT(help(false), mentions("Examples: toy --on Turn it on Subcommands:"));
+  CHECK_THAT(help(false), mentions("off with --on=false) --share X A part (default: 0.1) "
+                                   "Add --show-hidden to see 1 more."));
+  CHECK(help(true).ends_with("Other flags: --depth N Seldom"));
 }
 
 TEST_CASE("lines end in any way, and UTF-16 comes out as UTF-8") {

@@ -86,24 +86,32 @@ class MatchCommand {
 
   std::vector<Flag> flags() {
     std::vector<Flag> list;
-    for (const int i : {0, 1}) add_contestant_flags(list, ordinals[i], plan_.contestants[i]);
-    for (Flag& flag : rules_->flags(plan_, record_file_)) list.push_back(std::move(flag));
-    for (Flag& flag : entry_.flags(true)) list.push_back(std::move(flag));
-    list.insert(
-        list.end(),
-        {integer_flag("games", "N", "In all; an even number (default: 100)", plan_.games, 2,
+    for (const int i : {0, 1})
+      add_group(list, "Engines", contestant_flags(ordinals[i], plan_.contestants[i]));
+    add_group(list, "Time", entry_.flags(true));
+    add_group(
+        list, "Games",
+        {integer_flag("games", "N", "How many games to play; an even number", plan_.games, 2,
                       100'000'000),
-         integer_flag("parallel", "N", "Games at once (default: 1)", options_.parallel, 1, 256),
+         integer_flag("parallel", "N", "Games to play at once", options_.parallel, 1, 256),
          text_flag("book", "FILE", "The openings (default: random ones)", plan_.book),
-         {"opening-plies", "N", "Of a random opening (default: 4), or the most of a book's line",
-          [this](std::string_view text) { plan_.opening_plies = parse_integer(text, 0, 1000); }},
-         integer_flag("max-moves", "N", "Of both players, after the opening", plan_.max_moves, 1,
-                      1'000'000),
-         {"sprt", "ELO0,ELO1[,ALPHA,BETA]", "End the match once one of them is accepted",
-          [this](std::string_view text) { options_.sprt = parse_sprt(text); }},
-         text_flag("journal", "FILE", "Keeps the games, so that the same command resumes",
-                   journal_file_),
-         switch_flag("json", "Give the result as a line of JSON", json_)});
+         integer_flag("opening-plies", "N",
+                      "The length of a random opening (default: 4), or the most moves to take from "
+                      "a line of the book",
+                      plan_.opening_plies, 0, 1000),
+         {"max-moves", "N",
+          "The most moves of both players after the opening (default: no limit in chess, and four "
+          "times the points in Go)",
+          [this](std::string_view text) { plan_.max_moves = parse_integer(text, 1, 1'000'000); }},
+         {"sprt", "ELO0,ELO1[,ALPHA,BETA]",
+          "Stop once a sequential test accepts one of the two differences in Elo (default: play "
+          "all games)",
+          [this](std::string_view text) { options_.sprt = parse_sprt(text); }}});
+    for (Flag& flag : rules_->flags(plan_, record_file_)) list.push_back(std::move(flag));
+    list.push_back(text_flag("journal", "FILE",
+                             "Record each game here, so that the same command can resume the match",
+                             journal_file_));
+    list.push_back(switch_flag("json", "Give the result as one line of JSON", json_));
     return list;
   }
 
@@ -133,13 +141,18 @@ class MatchCommand {
   }
 
  private:
-  static void add_contestant_flags(std::vector<Flag>& list, const std::string& which,
-                                   Contestant& contestant) {
-    list.push_back(
-        command_flag(which, "`hornbeam [FLAGS]` (the default), or another engine", contestant));
-    list.push_back(text_flag(which + "-name", "TEXT", "In place of its own", contestant.name));
-    list.push_back({which + "-limit", "LIMIT", "Its own: visits=N, seconds=S, clock=S+S or none",
-                    [&](std::string_view text) { contestant.limit = MoveLimit::parse(text); }});
+  static std::vector<Flag> contestant_flags(const std::string& which, Contestant& contestant) {
+    return {
+        command_flag(
+            which,
+            "The " + which +
+                " engine: `hornbeam [FLAGS]` for this program (default), or another's command line",
+            contestant),
+        text_flag(which + "-name", "TEXT", "Its name in the results (default: the one it gives)",
+                  contestant.name),
+        {which + "-limit", "LIMIT",
+         "A limit for it alone: visits=N, seconds=S, clock=S+S or none (default: the match's)",
+         [&](std::string_view text) { contestant.limit = MoveLimit::parse(text); }}};
   }
 
   [[nodiscard]] Json checksums() const {

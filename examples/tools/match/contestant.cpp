@@ -99,14 +99,21 @@ std::vector<Flag> Entry::flags(bool clocks) {
                 }};
   };
   std::vector<Flag> list{
-      limit("seconds", "S", "For each move, in place of --visits"),
-      {"timeout", "S", "A move that is so much overdue is a hang (default: 60)",
-       [this](std::string_view text) { timeout_ = parse_seconds(text, 0.001); }}};
+      limit("seconds", "S", "Time for each move, in place of --visits"),
+      {.name = "timeout",
+       .value = "S",
+       .help = "Take an engine to have hung once its move is so long overdue",
+       .set = [this](std::string_view text) { timeout_ = parse_seconds(text, 0.001); },
+       .get = [this] { return seconds_text(timeout_); }}};
   if (!clocks) return list;
   limit_flags_ = "--visits N, --seconds S or --clock S+S";
-  list.push_back(limit("clock", "S[+S]", "For each game, and the increment, in place of --visits"));
-  list.push_back({"margin", "S", "By which a clock may be overdrawn (default: 0.1)",
-                  [this](std::string_view text) { margin_ = parse_seconds(text, 0); }});
+  list.push_back(
+      limit("clock", "S[+S]", "Time for each game, and the increment, in place of --visits"));
+  list.push_back({.name = "margin",
+                  .value = "S",
+                  .help = "How far an engine may overdraw its clock before it loses",
+                  .set = [this](std::string_view text) { margin_ = parse_seconds(text, 0); },
+                  .get = [this] { return seconds_text(margin_); }});
   return list;
 }
 
