@@ -57,7 +57,7 @@ tools::Model<go::Position> Adapter::load(const tools::Settings& settings) const 
   options.common = settings;
   options.size = size_.value_or(options.size);
   if (settings.net.empty()) std::cerr << "No --net was given, so the built-in network plays.\n";
-  tools::Model<Game> model = Evaluators(settings).model(options);
+  tools::Model<Game> model = Evaluators(options).model(options);
   loaded_ = model.evaluator;
   return model;
 }
@@ -98,24 +98,17 @@ std::vector<tools::NamedPosition<go::Position>> Adapter::read_positions(
 }
 
 std::vector<go::Position> Adapter::bench_positions() const {
-  Game position(options_.setup());
-  Random random(1);
-  std::vector<Game> positions{position};
-  for (const int percent : {10, 25, 40}) {
-    while (position.move_count() < options_.size * options_.size * percent / 100) {
-      position.play(plausible_move(position, random));
-    }
-    positions.push_back(position);
-  }
-  return positions;
+  return plausible_positions(options_.setup());
 }
 
 Search Adapter::make_search(Game position, const tools::Settings& settings) const {
   position.open_for_search({.conservative_pass = options_.player.conservative_pass});
-  const go::Value first_look = evaluate<Game>(loaded_.value(), {position}).front().value;
   SearchOptions options = settings.search_options();
   options.payload_bytes = ownership ? go::ownership_bytes(position) : 0;
   options.play_on = true;
+  // With the search's payload, so that the cache spares it a second evaluation.
+  const go::Value first_look =
+      evaluate<Game>(loaded_.value(), {position}, {options.payload_bytes}).front().value;
   options.batch_growth = go::detail::batch_growth(
       loaded_->batch_size(), settings.methods.repeatable ? 1 : settings.thread_count());
   Search search(std::move(position), options, options_.player_options().rule);

@@ -3,31 +3,36 @@
 #include <iostream>
 #include <mutex>
 
+#include "go/identity.hpp"
+#include "go/inert_keys.hpp"
+#include "go/log.hpp"
 #include "go/scheduler.hpp"
 #include "tools/interrupt.hpp"
 #include "tools/line_reader.hpp"
-#include "tools/program.hpp"
 
 namespace hornbeam::go_engine {
 namespace {
 
-/// A batch that is large enough for a small board costs a large board nothing.
-Options for_any_board(Options options) {
+/// A batch that is large enough for a small board costs a large board nothing. KataGo has its
+/// threads for each query, and we share ours among all.
+Options for_queries(Options options) {
   options.size = 9;
+  if (options.threads_are_katagos) {
+    options.common.threads *= static_cast<int>(std::max<std::size_t>(options.queries, 1));
+  }
   return options;
 }
 
 class AnalysisEngine {
  public:
   explicit AnalysisEngine(const Options& options)
-      : options_(for_any_board(options)),
-        evaluators_(options.common),
-        scheduler_(evaluators_.model(options_).evaluator, options_,
-                   [this](const Json& answer) { send(answer); }) {}
+      : options_(for_queries(options)),
+        evaluators_(options_),
+        scheduler_(evaluators_, options_, [this](const Json& answer) { send(answer); }) {}
 
   void run() {
-    std::cerr << "Evaluator: " << evaluators_.description()
-              << "\nStarted, ready to begin handling requests\n";
+    announce(evaluators_, options_);
+    log_line("Started, ready to begin handling requests");
     tools::LineReader lines(std::cin);
     for (bool more = true; more;) {
       Json request;
@@ -47,6 +52,7 @@ class AnalysisEngine {
         complain(request, {{"error", error.what()}});
       }
     }
+    if (options_.quits_without_waiting) scheduler_.abandon();
   }
 
  private:
@@ -62,6 +68,9 @@ class AnalysisEngine {
 
   void submit(const Json& request) {
     const auto query = std::make_shared<const Query>(parse_query(request, options_));
+    read_field(request, "overrideSettings",
+               [&](const Json&) { evaluators_.check(query->options); });
+    inert_.name("a query", query->inert_keys);
     for (const FieldError& warning : query->warnings) {
       complain(request, {{"warning", warning.what()}, {"field", warning.field()}});
     }
@@ -75,16 +84,12 @@ class AnalysisEngine {
     if (action == "terminate" || action == "terminate_all")
       return terminate(request, action == "terminate_all");
     if (action == "query_version") {
-      request["version"] = options_.version.empty() ? tools::version() : options_.version;
+      request["version"] = options_.version.empty() ? katago_release : options_.version;
       request["git_hash"] = "<omitted>";
     } else if (action == "query_models") {
-      const tools::ModelInfo info = evaluators_.model(options_).info;
-      request["models"].push_back(
-          {{"name", info.name},
-           {"internalName", evaluators_.description()},
-           {"maxBatchSize", options_.common.batch > 0 ? options_.common.batch : info.batch_size}});
+      request["models"] = evaluators_.models();
     } else if (action == "clear_cache") {
-      scheduler_.replace_evaluator(evaluators_.model(options_).evaluator);
+      evaluators_.clear_cache();
     } else {
       throw FieldError(
           "action",
@@ -108,6 +113,7 @@ class AnalysisEngine {
 
   const Options options_;
   Evaluators evaluators_;
+  InertLog inert_;
   std::mutex output_mutex_;
   Scheduler scheduler_;
 };

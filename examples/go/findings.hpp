@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "go/evaluators.hpp"
+#include "go/root.hpp"
 #include "tools/json.hpp"
 
 /// What a search found, in the words of KataGo's and Leela Zero's analysis protocols.
@@ -26,6 +26,7 @@ struct Wanted {
   bool line_edge_visits = false;
   bool no_result = false;
   bool root = false;
+  bool policy = false;
 
   [[nodiscard]] bool needs_payload() const {
     return ownership || ownership_stdev || moves_ownership || moves_ownership_stdev;
@@ -35,9 +36,14 @@ struct Wanted {
 /// Whose view the numbers take when `to_move` is to move.
 go::Color viewer_of(Perspective perspective, go::Color to_move);
 
-/// `moveInfos`, `rootInfo` and `ownership`, as far as they are wanted. The search may be running.
-Json findings(const Search& search, const Report<go::Position>& report, const Wanted& wanted,
-              const Options& options);
+/// Readies a report of `search` to be shown: without weightless visits, and with the best first.
+void rank(Report<go::Position>& report, const Search& search, const Root& root,
+          const Options& options);
+
+/// The parts of an answer of the JSON engine that are wanted, from a report whose best move is
+/// first. The search may be running.
+Json findings(const Search& search, const Report<go::Position>& report, const Root& root,
+              const Wanted& wanted, const Options& options);
 
 /// One line of `kata-analyze` or `lz-analyze`.
 std::string kata_line(const Json& findings);

@@ -63,7 +63,12 @@ void GameClock::set_left(Seconds time, int stones) {
   }
   // KGS has been seen to send main time with a count of stones. No period is longer than a period.
   now_.main = {};
-  now_.period_left = std::min(time, start_.period);
+  // Controllers send what is left of the main time, such as 0, with the count of the periods that
+  // have yet to begin. With one to spare, it is better to risk a period than to play unthinking.
+  const bool is_fresh = kind_ == Kind::byoyomi
+                            ? time <= Seconds(0) || (stones > 1 && time < start_.period / 4)
+                            : time <= Seconds(0) && stones >= start_.period_moves;
+  now_.period_left = is_fresh ? start_.period : std::min(time, start_.period);
   now_.period_moves_left = kind_ == Kind::byoyomi ? 1 : stones;
 }
 

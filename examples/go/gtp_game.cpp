@@ -1,12 +1,12 @@
 // The commands that change or show the board.
 #include <algorithm>
-#include <iostream>
 
 #include "hornbeam/games/go/sgf.hpp"
 #include "hornbeam/io/output_file.hpp"
 
 #include "go/diagram.hpp"
 #include "go/gtp.hpp"
+#include "go/log.hpp"
 #include "tools/destination.hpp"
 
 namespace hornbeam::go_engine {
@@ -51,6 +51,7 @@ std::string komi(Session& session, Words words) {
   failing_as("unacceptable komi", [&] {
     session.game.set_komi(static_cast<float>(tools::parse_real(words[0], -400, 400)));
   });
+  if (session.options.forced_komi) session.game.set_komi(*session.options.forced_komi);
   return {};
 }
 
@@ -136,7 +137,8 @@ std::string place_free_handicap(Session& session, Words words) {
   while (setup.stones.size() < count) {
     // A komi that keeps the game close keeps the evaluator interested.
     setup.komi = std::min(400.0f, 7.5f + 12 * static_cast<float>(setup.stones.size()));
-    std::vector<float> policy = session.evaluators.outputs({go::Position(setup)}, {})[0].policy;
+    std::vector<float> policy =
+        session.evaluators->outputs(std::array{go::Position(setup)}, {})[0].policy;
     std::ranges::replace_if(policy, [](float prior) { return std::isnan(prior); }, -1.0f);
     const auto best =
         static_cast<int>(std::max_element(policy.begin(), policy.end() - 1) - policy.begin());
@@ -178,9 +180,8 @@ std::string loadsgf(Session& session, Words words) {
   session.start_game(failing_as("cannot load file", [&] {
     const go::SgfFile file = go::read_sgf(tools::to_path(whole(words)));
     const go::SgfGame& game = file.games.front();
-    for (const std::string& skipped : file.skipped.messages)
-      std::cerr << "Skipped " << skipped << '\n';
-    for (const std::string& warning : game.warnings) std::cerr << warning << '\n';
+    for (const std::string& skipped : file.skipped.messages) log_line("Skipped " + skipped);
+    for (const std::string& warning : game.warnings) log_line("Warning: " + warning);
     return game.position(replay);
   }));
   session.loaded = whole(words);
@@ -229,7 +230,7 @@ std::vector<GtpCommand> game_commands() {
       {"set_position", "COLOUR VERTEX ...", 0, any, set_position},
       {"fixed_handicap", "STONES", 1, 1, fixed_handicap},
       {"place_free_handicap", "STONES", 1, 1, place_free_handicap},
-      {"set_free_handicap", "two or more vertices", 2, any, set_free_handicap},
+      {"set_free_handicap", "VERTEX ...", 0, any, set_free_handicap},
       {"list_stones", "COLOUR", 1, 1,
        [](Session& session, Words words) {
          return vertices(session.game, stones_on(session.game, go::parse_color(words[0])));

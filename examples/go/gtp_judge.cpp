@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "hornbeam/games/go/sgf.hpp"
 #include "hornbeam/play/go/tree_ownership.hpp"
 
 #include "go/gtp.hpp"
@@ -12,16 +11,35 @@ namespace {
 
 /// A short search, to judge the board rather than to find a move.
 Report<go::Position> glance(Session& session, const go::Position& position, bool ownership) {
-  RunOptions<go::Position> limits = session.fitted(session.options.limits(Seconds(2)));
-  limits.visits = std::min<std::uint64_t>(limits.visits, 64);
-  return session.player_for(position.color_to_move(), false)
-      .analyze(position, limits, {.ownership = ownership});
+  const std::uint64_t visits = std::min<std::uint64_t>(session.options.common.visit_limit(), 64);
+  const NetworkUse use = session.use_for(Purpose::count, position, position.color_to_move());
+  return session.player_for(use, Purpose::count)
+      .analyze(position, session.limits({.visits = visits, .seconds = 2}),
+               {.ownership = ownership});
+}
+
+/// Whether the rules have counted the board already, with no agreement about dead stones.
+bool is_counted(const go::Position& game) {
+  return game.no_result() || (game.game_over() && go::detail::must_capture_dead(game));
+}
+
+/// The stones that such a count has not credited to their owner.
+go::Count count_by_rules(const go::Position& game) {
+  go::Count count{.white_margin = game.no_result() ? 0 : game.white_margin()};
+  const std::vector<go::Color> owners = game.scoring_map();
+  for (int i = 0; i < game.width() * game.height() && !game.no_result(); ++i) {
+    const go::Move point = go::Move::at(i % game.width(), i / game.width());
+    if (game.at(point) != go::Color::none && owners[i] == go::opponent(game.at(point)))
+      count.dead.push_back(point);
+  }
+  return count;
 }
 
 /// The stones are judged without their history: after passes, a network that follows strict rules
 /// expects dead stones to be counted as they stand.
 go::Count count(Session& session) {
   const go::Position& game = session.game;
+  if (is_counted(game)) return count_by_rules(game);
   go::Setup setup = game.setup();
   setup.stones.clear();
   setup.to_move = game.color_to_move();
@@ -34,17 +52,19 @@ go::Count count(Session& session) {
   return go::count_by_agreement(game, ownership.mean);
 }
 
-std::string final_score(Session& session, Words /*words*/) {
+float final_margin(Session& session) {
   const go::Position& game = session.game;
-  if (game.no_result()) return "0";
-  if (game.game_over() && go::detail::must_capture_dead(game))
-    return go::result_text({game.white_margin()});
   const float counted = count(session).white_margin;
-  if (game.play_has_stopped()) return go::result_text({counted});
+  if (game.play_has_stopped()) return counted;
   // While borders are open a count means little, so it is moved in whole points to the estimate.
   const float lead = go::Values::cross(glance(session, game, false).value, game.to_move(), 1).lead;
   const float gap = std::round(lead - counted);
-  return go::result_text({std::abs(gap) <= 1 ? counted : counted + gap});
+  return std::abs(gap) <= 1 ? counted : counted + gap;
+}
+
+std::string final_score(Session& session, Words /*words*/) {
+  const float margin = final_margin(session);
+  return margin == 0 ? "0" : fmt::format("{}+{:.1f}", margin > 0 ? 'W' : 'B', std::abs(margin));
 }
 
 std::string final_status_list(Session& session, Words words) {
@@ -62,10 +82,10 @@ std::string final_status_list(Session& session, Words words) {
   return tools::join(names);
 }
 
-std::string raw_text(const katago::Outputs& outputs, int symmetry, int width) {
+std::string raw_text(const katago::Outputs& outputs, int symmetry, int width, bool of_human) {
   std::string text = "symmetry " + std::to_string(symmetry);
   const auto add = [&](const char* name, std::optional<float> value, int decimals) {
-    if (value) text += fmt::format("\n{} {:.{}f}", name, *value, decimals);
+    text += fmt::format("\n{} {:.{}f}", name, value.value_or(-1), decimals);
   };
   const auto add_board = [&](const char* name, const std::vector<float>& values) {
     text += "\n" + std::string(name);
@@ -77,10 +97,10 @@ std::string raw_text(const katago::Outputs& outputs, int symmetry, int width) {
   add("whiteWin", outputs.white_win, 6);
   add("whiteLoss", outputs.white_loss, 6);
   add("noResult", outputs.no_result, 6);
-  add("whiteLead", outputs.white_lead, 3);
-  add("whiteScoreSelfplay", outputs.white_score_mean, 3);
-  add("whiteScoreSelfplaySq", outputs.white_score_mean_sq, 3);
-  add("varTimeLeft", outputs.var_time_left, 3);
+  if (!of_human) add("whiteLead", outputs.white_lead, 3);
+  add(of_human ? "whiteScore" : "whiteScoreSelfplay", outputs.white_score_mean, 3);
+  add(of_human ? "whiteScoreSq" : "whiteScoreSelfplaySq", outputs.white_score_mean_sq, 3);
+  if (!of_human) add("varTimeLeft", outputs.var_time_left, 3);
   add("shorttermWinlossError", outputs.shortterm_winloss_error, 3);
   add("shorttermScoreError", outputs.shortterm_score_error, 3);
   add_board("policy", outputs.policy);
@@ -89,26 +109,44 @@ std::string raw_text(const katago::Outputs& outputs, int symmetry, int width) {
   return text;
 }
 
+void require_human(const Session& session) {
+  const katago::Evaluator* human = session.evaluators->human_network();
+  if (human == nullptr) throw Error("there is no human model; give one with -human-model");
+  if (human->is_human_style() && session.options.profile.empty())
+    throw Error("humanSLProfile is not set");
+}
+
+template <bool of_human>
 std::string raw_nn(Session& session, Words words) {
+  if (of_human) require_human(session);
   const go::Position position = game_for(session, optional_color(session, words));
   if (words.empty() || words.size() > 2)
     throw Error("syntax error: expected a symmetry from 0 to 7, or all");
-  const katago::EvaluatorOptions& played = session.options.network;
-  katago::EvaluatorOptions raw{
-      .root_optimism = played.root_optimism,
-      .playout_doubling_advantage = played.playout_doubling_advantage,
-      .advantaged = session.options.advantaged.value_or(position.color_to_move()),
-      .profile = played.profile};
+  const katago::EvaluatorOptions played =
+      session.options.network_for(Purpose::analysis, position.color_to_move());
+  katago::EvaluatorOptions raw{.root_optimism = played.root_optimism,
+                               .playout_doubling_advantage = played.playout_doubling_advantage,
+                               .advantaged = played.advantaged,
+                               .profile = played.profile};
   if (words.size() == 2) raw.root_optimism = static_cast<float>(tools::parse_real(words[1], 0, 1));
-  const bool all = words[0] == "all";
+  const bool all = tools::lower_case(words[0]) == "all";
   const int first = all ? 0 : static_cast<int>(tools::parse_integer(words[0], 0, 7));
   std::vector<std::string> blocks;
   for (raw.symmetry = first; raw.symmetry <= (all ? 7 : first); ++raw.symmetry) {
-    blocks.push_back(
-        raw_text(session.evaluators.outputs({position}, raw)[0], raw.symmetry, position.width()));
+    const auto outputs = session.evaluators->outputs({&position, 1}, raw, of_human);
+    blocks.push_back(raw_text(outputs[0], raw.symmetry, position.width(), of_human));
   }
   return tools::join(blocks, "\n");
 }
+
+/// Lines of `type/label/command`.
+constexpr std::string_view gogui_menu =
+    "string/Final Score/final_score\n"
+    "plist/Dead Stones/final_status_list dead\n"
+    "string/Raw Network/kata-raw-nn 0\n"
+    "string/Searched Moves/debug_moves\n"
+    "string/Rules/kata-get-rules\n"
+    "none/Clear Cache/clear_cache";
 
 }  // namespace
 
@@ -116,7 +154,9 @@ std::vector<GtpCommand> judging_commands() {
   return {
       {"final_score", "", 0, 0, final_score},
       {"final_status_list", "alive, seki or dead", 1, 1, final_status_list},
-      {"kata-raw-nn", "[COLOUR] SYMMETRY [OPTIMISM]", 1, 3, raw_nn},
+      {"kata-raw-nn", "[COLOUR] SYMMETRY [OPTIMISM]", 1, 3, raw_nn<false>},
+      {"kata-raw-human-nn", "[COLOUR] SYMMETRY", 1, 2, raw_nn<true>},
+      {"gogui-analyze_commands", "", 0, 0, [](Session&, Words) { return std::string(gogui_menu); }},
   };
 }
 

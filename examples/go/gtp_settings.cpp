@@ -1,7 +1,10 @@
 // The commands that set rules, parameters, clocks and the network.
-#include <iostream>
+#include <algorithm>
+#include <array>
 
 #include "go/gtp.hpp"
+#include "go/katago_config.hpp"
+#include "go/log.hpp"
 
 namespace hornbeam::go_engine {
 namespace {
@@ -23,24 +26,65 @@ std::string kgs_rules(Session& session, Words words) {
   return {};
 }
 
-Parameter live_parameter(Session& session, std::string_view name) {
-  std::optional<Parameter> parameter = find_parameter(session.options, name);
-  if (parameter && parameter->reach != Reach::start) return std::move(*parameter);
-  throw Error("unknown parameter " + tools::quote(name) + "; see kata-list-params");
+const Parameter& live_parameter(const Parameters& table, std::string_view name) {
+  const Parameter* parameter = find_parameter(table, name);
+  if (parameter != nullptr && parameter->reach != Reach::start) return *parameter;
+  throw Error(parameter != nullptr || is_of_inert_family(name)
+                  ? tools::quote(name) + " is read only at the start"
+                  : "unknown parameter " + tools::quote(name) + "; see kata-list-params");
+}
+
+/// All or none.
+void set_parameters(Session& session, const Json& values) {
+  Options changed = session.options;
+  const Parameters table = parameters(changed);
+  std::vector<std::string> inert;
+  bool drops_tree = false;
+  for (const auto& [name, value] : values.items()) {
+    const Parameter& parameter = live_parameter(table, name);
+    const Json before = parameter.get();
+    set_parameter(parameter, setting_text(value));
+    drops_tree |= parameter.reach == Reach::tree && parameter.get() != before;
+    if (!parameter.has_effect) inert.push_back(name);
+  }
+  session.evaluators->check(changed);
+  session.options = changed;
+  session.inert.name("kata-set-param", inert);
+  if (drops_tree) session.player.reset();
 }
 
 std::string set_param(Session& session, Words words) {
-  const Parameter parameter = live_parameter(session, words[0]);
-  const std::string before = parameter.get();
-  try {
-    parameter.set(words[1]);
-  } catch (const Error& error) {
-    throw Error(std::string(parameter.name) + ": " + error.what());
-  }
-  if (parameter.reach == Reach::search || parameter.get() == before) return {};
-  session.player.reset();
-  if (parameter.reach == Reach::evaluator) session.evaluator.reset();
+  set_parameters(session, {{std::string(words[0]), whole(words.subspan(1))}});
   return {};
+}
+
+std::string set_params(Session& session, Words words) {
+  set_parameters(session, tools::parse_json_object(whole(words)));
+  return {};
+}
+
+std::string get_param(Session& session, Words words) {
+  const Parameters table = parameters(session.options);
+  const Parameter& parameter = live_parameter(table, words[0]);
+  // KataGo gives this one with its quotes.
+  const bool is_quoted = parameter.name == "playoutDoublingAdvantagePla";
+  return is_quoted ? tools::json_text(parameter.get()) : parameter.text();
+}
+
+std::string get_params(Session& session, Words /*words*/) {
+  // KataGo gives these as strings, so that is what a client expects.
+  constexpr std::array<std::string_view, 8> as_text{
+      "analysisWideRootNoise", "analysisIgnorePreRootHistory",
+      "genmoveAntiMirror",     "antiMirror",
+      "allowResignation",      "ponderingEnabled",
+      "delayMoveScale",        "delayMoveMax"};
+  Json all = Json::object();
+  for (const Parameter& parameter : parameters(session.options)) {
+    if (parameter.reach == Reach::start) continue;
+    const bool is_text = std::ranges::count(as_text, parameter.name) > 0;
+    all[std::string(parameter.name)] = is_text ? Json(parameter.text()) : parameter.get();
+  }
+  return tools::json_text(all);
 }
 
 std::string list_params(Session& session, Words /*words*/) {
@@ -69,19 +113,33 @@ std::string time_left(Session& session, Words words) {
   return {};
 }
 
+std::string print_clocks(Session& session, Words /*words*/) {
+  std::vector<std::string> lines;
+  for (const go::Color color : {go::Color::black, go::Color::white}) {
+    const auto allowed = session.clocks[go::detail::side(color)].allowance(
+        session.game, Seconds(session.options.lag_buffer));
+    lines.push_back(
+        go::detail::color_name(color) +
+        (allowed ? fmt::format(" would think for {:.3f} s", allowed->count()) : " has no clock"));
+  }
+  return tools::join(lines, "\n");
+}
+
 std::string clear_cache(Session& session, Words /*words*/) {
-  session.player.reset();
-  session.evaluator.reset();
+  session.forget_searches();
   return {};
 }
 
 std::string load_net(Session& session, Words words) {
-  tools::Settings settings = session.options.common;
-  settings.net = whole(words);
-  session.evaluators = Evaluators(settings);
-  session.options.common = settings;
-  std::cerr << "Evaluator: " << session.evaluators.description() << '\n';
-  return clear_cache(session, {});
+  Options changed = session.options;
+  changed.common.net = whole(words);
+  auto loaded = std::make_unique<Evaluators>(changed);
+  loaded->check(changed);
+  session.forget_searches();
+  session.evaluators = std::move(loaded);
+  session.options.common.net = changed.common.net;
+  log_line("Evaluator: " + session.evaluators->description());
+  return {};
 }
 
 }  // namespace
@@ -94,9 +152,12 @@ std::vector<GtpCommand> setting_commands() {
       {"kata-set-rules", "a name or a JSON object", 1, any, set_rules},
       {"kata-set-rule", "KEY VALUE", 2, 2, set_rule},
       {"kgs-rules", "NAME", 1, 1, kgs_rules},
-      {"kata-get-param", "NAME", 1, 1,
-       [](Session& session, Words words) { return live_parameter(session, words[0]).get(); }},
-      {"kata-set-param", "NAME VALUE", 2, 2, set_param},
+      {"kata-get-models", "", 0, 0,
+       [](Session& session, Words) { return tools::json_text(session.evaluators->models()); }},
+      {"kata-get-param", "NAME", 1, 1, get_param},
+      {"kata-set-param", "NAME VALUE", 1, 2, set_param},
+      {"kata-get-params", "", 0, 0, get_params},
+      {"kata-set-params", "a JSON object", 1, any, set_params},
       {"kata-list-params", "", 0, 0, list_params},
       {"time_settings", "MAIN PERIOD STONES", 3, 3, time_settings},
       {"kgs-time_settings", "a kind of clock and its numbers", 1, 5, set_clocks},
@@ -106,6 +167,7 @@ std::vector<GtpCommand> setting_commands() {
          return std::string("none absolute byoyomi canadian fischer fischer-capped");
        }},
       {"time_left", "COLOUR SECONDS STONES", 2, 3, time_left},
+      {"kata-debug-print-tc", "", 0, 0, print_clocks},
       {"clear_cache", "", 0, 0, clear_cache},
       {"hornbeam-load_net", "FILE", 1, any, load_net},
   };

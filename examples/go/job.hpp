@@ -5,40 +5,63 @@
 #include <memory>
 #include <optional>
 
+#include "go/memory_pool.hpp"
 #include "go/query.hpp"
 
 namespace hornbeam::go_engine {
 
-/// The search of one turn of a query. It begins with a first look at the root, which gives the
-/// policy and the centre of the score utility. Until that is done one thread has the job to itself;
-/// afterwards `gather` and the const members are safe from many.
+/// The search of one turn of a query. `gather` and the const members are safe from many threads;
+/// the others need the job to themselves.
 class Job {
  public:
-  Job(std::shared_ptr<const Query> query, std::size_t turn, std::size_t memory_bytes)
-      : query_(std::move(query)), turn_(turn), memory_bytes_(memory_bytes) {}
+  using Evaluator = Evaluators::Evaluator;
 
+  Job(std::shared_ptr<const Query> query, std::size_t turn)
+      : query_(std::move(query)), turn_(turn) {}
+
+  /// Replays the game, and chooses how to use the networks.
+  void prepare(Evaluators& evaluators);
+  /// Takes the evaluation of the prepared position. `batch` must be empty, and of `evaluator()`.
+  void start(RootOutputs outputs, Batch<go::Position>& batch, MemoryPool& memory);
+  /// Once it is done short of the job's limits, it is time for `resume`.
   Gathered gather(Batch<go::Position>& batch, std::size_t leaves);
-  /// Call it when the batch of the first `gather` has been applied.
-  void end_first_look();
+  /// Begins the next slice of the search, or makes room in a full tree. It takes only moments, and
+  /// may have to be called again. Returns false if there is no room to be had.
+  bool resume();
 
   [[nodiscard]] const Query& query() const { return *query_; }
   [[nodiscard]] std::size_t turn() const { return turn_; }
-  [[nodiscard]] bool had_first_look() const { return first_look_.has_value(); }
+  [[nodiscard]] const go::Position& position() const { return state_->position; }
+  [[nodiscard]] const NetworkUse& use() const { return state_->use; }
+  [[nodiscard]] const std::shared_ptr<const Evaluator>& evaluator() const {
+    return state_->evaluator;
+  }
+  [[nodiscard]] bool has_started() const { return state_ && state_->search; }
   [[nodiscard]] bool reached_limit() const;
   [[nodiscard]] Json answer(bool interim) const;
 
  private:
-  void begin();
-  void add_first_look(Json& answer) const;
+  using Clock = std::chrono::steady_clock;
+
+  /// Apart, because thousands of jobs may be waiting.
+  struct State {
+    go::Position position;
+    NetworkUse use{};
+    std::shared_ptr<const Evaluator> evaluator{};
+    Clock::time_point start = Clock::now();
+    RunOptions<go::Position> limits{};
+    std::uint64_t slice_end = 0;
+    bool has_moves = true;  ///< Whether the query's filter leaves any.
+    std::optional<MemoryPool::Share> memory{};
+    std::optional<Root> root{};
+    std::optional<Search> search{};
+  };
+
+  void next_slice();
 
   std::shared_ptr<const Query> query_;
   std::size_t turn_;
-  std::size_t memory_bytes_;
-  RunOptions<go::Position> limits_;
-  std::chrono::steady_clock::time_point start_;
-  std::optional<Search> search_;
-  std::optional<Report<go::Position>> first_look_;
-  bool has_moves_ = true;  ///< Whether the query's filters leave any.
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace hornbeam::go_engine

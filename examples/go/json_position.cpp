@@ -51,9 +51,11 @@ float as_komi(const Json& json) {
   return go::detail::checked_komi(static_cast<float>(as_real(json, -400, 400)));
 }
 
-go::Rules as_rules(const Json& json) {
+void read_rules(const Json& json, go::Setup& setup) {
   expect(json.is_string() || json.is_object(), "a name or an object", json);
-  return go::parse_rules(json.is_string() ? as_text(json) : tools::json_text(json));
+  const std::string text = json.is_string() ? as_text(json) : tools::json_text(json);
+  setup.rules = go::parse_rules(text);
+  setup.komi = go::komi_in_rules(text).value_or(go::usual_komi(setup.rules));
 }
 
 go::Move as_move(const Json& json, const go::Setup& board) {
@@ -84,8 +86,7 @@ go::Position position_of(const Json& record) {
   std::optional<go::Color> to_move;
   require_field(record, "width", [&](const Json& side) { setup.width = as_side(side); });
   require_field(record, "height", [&](const Json& side) { setup.height = as_side(side); });
-  read_field(record, "rules", [&](const Json& rules) { setup.rules = as_rules(rules); });
-  setup.komi = go::usual_komi(setup.rules);
+  read_field(record, "rules", [&](const Json& rules) { read_rules(rules, setup); });
   read_field(record, "komi", [&](const Json& komi) { setup.komi = as_komi(komi); });
   read_field(record, "setup", [&](const Json& stones) { setup.stones = as_turns(stones, setup); });
   read_field(record, "moves", [&](const Json& list) { moves = as_turns(list, setup); });

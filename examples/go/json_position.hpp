@@ -51,7 +51,8 @@ std::int64_t as_integer(const Json& json, std::int64_t least, std::int64_t most)
 double as_real(const Json& json, double least, double most);
 int as_side(const Json& json);
 float as_komi(const Json& json);
-go::Rules as_rules(const Json& json);
+/// Also sets the komi: that which the rules hold, or else their usual one.
+void read_rules(const Json& json, go::Setup& setup);
 /// A GTP vertex, or `(x,y)` from the top left.
 go::Move as_move(const Json& json, const go::Setup& board);
 /// Like `[["B", "Q16"], ["W", "pass"]]`; at most 10,000.

@@ -1,61 +1,79 @@
 #include "go/katago_config.hpp"
 
 #include <algorithm>
-#include <iostream>
-#include <iterator>
+#include <utility>
+
+#include "go/log.hpp"
 
 namespace hornbeam::go_engine {
+namespace {
 
-std::vector<std::string> from_katago_arguments(const std::vector<std::string>& arguments) {
-  std::vector<std::string> ours;
-  std::vector<std::string> overrides;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const std::string& word = arguments[i];
-    const bool has_value = i + 1 < arguments.size();
-    if (word == "-model" || word == "-config") {
-      ours.emplace_back(word == "-model" ? "--net" : "--config");
-    } else if (has_value && (word == "-override-config" || word == "--override-config")) {
-      overrides.push_back(arguments[++i]);
-    } else if (has_value && word == "-analysis-threads") {
-      overrides.push_back("numAnalysisThreads=" + arguments[++i]);
-    } else if (has_value && word == "-human-model") {
-      std::cerr << "-human-model is ignored: one network plays. Give it as -model instead.\n";
-      ++i;
-    } else {
-      ours.push_back(word == "-override-version" ? "--gtp-version" : word);
-    }
+bool has_key(const tools::Config& config, std::string_view lower) {
+  return std::ranges::any_of(config.entries, [&](const tools::ConfigEntry& entry) {
+    return tools::lower_case(entry.key) == lower;
+  });
+}
+
+/// A preset goes first, so that single rules change it wherever they stand. In KataGo, territory
+/// scoring by itself brings the tax on seki.
+std::vector<tools::ConfigEntry> in_order(const tools::Config& config) {
+  std::vector<tools::ConfigEntry> entries = config.entries;
+  std::ranges::stable_partition(
+      entries, [](const auto& entry) { return tools::lower_case(entry.key) == "rules"; });
+  const bool is_territory = std::ranges::any_of(entries, [](const auto& entry) {
+    return tools::lower_case(entry.key) == "scoringrule" &&
+           tools::lower_case(entry.value).starts_with("territory");
+  });
+  if (is_territory && !has_key(config, "taxrule") && !has_key(config, "rules"))
+    entries.push_back({"taxRule", "SEKI"});
+  return entries;
+}
+
+void log_unknown(const std::string& place, const std::string& key, const Parameters& table) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : table) names.emplace_back(parameter.name);
+  log_line("Warning: " + place + "unknown key, which is ignored" + tools::suggestion(key, names));
+}
+
+}  // namespace
+
+void set_parameter(const Parameter& parameter, std::string_view text) {
+  try {
+    parameter.set(text);
+  } catch (const Error& error) {
+    throw Error(std::string(parameter.name) + ": " + error.what());
   }
-  if (!overrides.empty())
-    ours.insert(ours.begin(), {"--override-config", tools::join(overrides, ",")});
-  return ours;
+}
+
+void KatagoConfig::apply_file(const tools::Config& config) {
+  if (!std::exchange(has_file_, true)) options_.take_katago_defaults();
+  apply(config);
 }
 
 void KatagoConfig::apply(const tools::Config& config) {
+  const Parameters table = parameters(options_);
   const std::vector<tools::Flag> ours = flags(options_);
-  std::vector<std::string> ignored;
-  // A preset goes first, so that single rules change it wherever they stand.
-  const auto is_preset = [](const auto& entry) { return tools::lower_case(entry.key) == "rules"; };
-  std::vector<tools::ConfigEntry> entries;
-  std::ranges::copy_if(config.entries, std::back_inserter(entries), is_preset);
-  std::ranges::remove_copy_if(config.entries, std::back_inserter(entries), is_preset);
-  for (const tools::ConfigEntry& entry : entries) {
+  std::vector<std::string> inert;
+  for (const tools::ConfigEntry& entry : in_order(config)) {
+    const std::string place = entry.line > 0 ? config.place(entry) : tools::quote(entry.key) + ": ";
     std::string flag = tools::lower_case(entry.key);
     std::ranges::replace(flag, '_', '-');
-    if (const auto parameter = find_parameter(options_, entry.key)) {
+    if (const Parameter* parameter = find_parameter(table, entry.key)) {
       try {
         parameter->set(tools::trim(std::string_view(entry.value).substr(0, entry.value.find('#'))));
       } catch (const Error& error) {
-        const bool has_lines = entry.line > 0;
-        throw Error((has_lines ? config.place(entry) : entry.key + ": ") + error.what());
+        throw Error(place + error.what());
       }
+      if (!parameter->has_effect) inert.push_back(entry.key);
     } else if (std::ranges::find(ours, flag, &tools::Flag::name) != ours.end()) {
       tools::apply_config({config.file, {entry}}, ours);
-    } else if (ignored_.insert(entry.key).second) {
-      ignored.push_back(tools::quote(entry.key));
+    } else if (is_of_inert_family(entry.key)) {
+      inert.push_back(entry.key);
+    } else {
+      log_unknown(place, entry.key, table);
     }
   }
-  if (ignored.empty()) return;
-  std::cerr << config.file << ": keys ignored: " << tools::join(ignored, ", ") << '\n';
+  inert_.name(config.file, inert);
 }
 
 void KatagoConfig::apply_overrides(std::string_view text) {
@@ -72,6 +90,13 @@ void KatagoConfig::apply_overrides(std::string_view text) {
     } else if (!tools::trim(item).empty()) {
       throw Error("expected key=value, not " + tools::quote(item));
     }
+  }
+  Options defaults;
+  if (has_file_) defaults.take_katago_defaults();
+  const Parameters table = parameters(defaults);
+  for (tools::ConfigEntry& entry : config.entries) {
+    const Parameter* parameter = find_parameter(table, entry.key);
+    if (entry.value.empty() && parameter != nullptr) entry.value = parameter->text();
   }
   apply(config);
 }

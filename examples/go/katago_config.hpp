@@ -1,31 +1,34 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "go/options.hpp"
+#include "go/inert_keys.hpp"
 #include "tools/config.hpp"
 
 namespace hornbeam::go_engine {
 
-/// Rewrites KataGo's command line, such as `gtp -model M -config C`, as ours.
-std::vector<std::string> from_katago_arguments(const std::vector<std::string>& arguments);
-
-/// Applies KataGo's settings where they have a meaning here, and names each other key once on
-/// standard error. The names of our flags are taken too.
+/// Applies KataGo's settings, and names on standard error each key that has no effect or is
+/// unknown. The names of our flags are taken too.
 class KatagoConfig {
  public:
   explicit KatagoConfig(Options& options) : options_(options) {}
 
-  void apply(const tools::Config& config);
-  /// `key=value,key=value`
+  /// The first file also brings KataGo's defaults.
+  void apply_file(const tools::Config& config);
+  /// `key=value,key=value`. With no value, a key goes back to its default.
   void apply_overrides(std::string_view text);
 
  private:
+  void apply(const tools::Config& config);
+
   Options& options_;
-  std::set<std::string> ignored_;
+  InertLog inert_;
+  bool has_file_ = false;
 };
+
+/// Sets one parameter, and puts its name before any error.
+void set_parameter(const Parameter& parameter, std::string_view text);
 
 }  // namespace hornbeam::go_engine

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "hornbeam/play/go/counting.hpp"
 
@@ -41,6 +42,20 @@ inline go::Move plausible_move(const go::Position& position, Random& random) {
     if (random.uniform() * sum < weight) chosen = move;
   }
   return chosen;
+}
+
+/// For benchmarks: the start, and the boards that are a tenth, a quarter and two fifths full.
+inline std::vector<go::Position> plausible_positions(const go::Setup& setup) {
+  go::Position position(setup);
+  Random random(1);
+  std::vector positions{position};
+  for (const int percent : {10, 25, 40}) {
+    while (position.move_count() < setup.width * setup.height * percent / 100) {
+      position.play(plausible_move(position, random));
+    }
+    positions.push_back(position);
+  }
+  return positions;
 }
 
 }  // namespace hornbeam::go_engine

@@ -5,8 +5,11 @@
 #include "go/adapter.hpp"
 #include "go/analysis.hpp"
 #include "go/gtp.hpp"
+#include "go/katago_arguments.hpp"
+#include "go/katago_commands.hpp"
 #include "go/katago_config.hpp"
 #include "go/match.hpp"
+#include "go/options_page.hpp"
 #include "go/training.hpp"
 #include "tools/commands.hpp"
 #include "tools/export_onnx.hpp"
@@ -25,24 +28,34 @@ void keep_ownership_for_analyze(tools::Command& command, Adapter& adapter) {
 }  // namespace
 
 int run(const std::vector<std::string>& arguments) {
+  const KatagoArguments translated = from_katago_arguments(arguments);
   Options options;
+  options.started_as_katago = translated.are_katagos;
   KatagoConfig katago_config(options);
   Adapter adapter(options);
   tools::WorkbenchOf<Adapter> workbench(adapter);
   tools::Program program{
       .name = "hornbeam-go",
       .help = "A Go engine for KataGo's networks. With no subcommand it speaks GTP.",
+      .examples = {{"analyze game.sgf --net model.bin.gz", "Judge the last position of a game"},
+                   {"gtp -model model.bin.gz -config gtp.cfg", "Take KataGo's place under a GUI"},
+                   {"--net model.bin.gz --human-net human.bin.gz --imitate rank_5k",
+                    "Play like a 5 kyu"}},
       .flags = flags(options),
       .commands = tools::common_commands(workbench, options.common),
       .run = [&] { return run_gtp(options); },
       .foreign_config =
           [&](const tools::Config& config) {
-            katago_config.apply(config);
+            katago_config.apply_file(config);
             return true;
           },
       .configs = &options.common.configs};
-  program.flags.push_back({"override-config", "KEY=VALUE,...", "Settings under KataGo's names",
-                           [&](std::string_view text) { katago_config.apply_overrides(text); }});
+  program.flags.push_back(
+      {.name = "override-config",
+       .value = "KEY=VALUE,...",
+       .help = "Settings under KataGo's names; `options` lists them",
+       .set = [&](std::string_view text) { katago_config.apply_overrides(text); },
+       .group = "Protocols"});
   for (tools::Command& command : program.commands) keep_ownership_for_analyze(command, adapter);
   program.commands.push_back(tools::match_command(program, options.common, match_rules(options)));
   program.commands.push_back({"gtp", "Speak GTP", {}, program.run});
@@ -51,7 +64,10 @@ int run(const std::vector<std::string>& arguments) {
   for (auto& command : training_commands(options)) program.commands.push_back(std::move(command));
   program.commands.push_back(
       tools::export_onnx_command(options.common, [&] { return read_network(options.common); }));
-  return tools::run_program(program, from_katago_arguments(arguments));
+  for (auto& command : katago_commands(workbench, options))
+    program.commands.push_back(std::move(command));
+  program.commands.push_back(options_command());
+  return tools::run_program(program, translated.ours);
 }
 
 }  // namespace hornbeam::go_engine

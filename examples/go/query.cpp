@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "go/katago_config.hpp"
+
 namespace hornbeam::go_engine {
 namespace {
 
@@ -20,10 +22,19 @@ class QueryReader {
     read_outputs();
     optional("maxVisits",
              [&](const Json& n) { query_.options.common.visits = as_integer(n, 1, INT64_MAX); });
-    optional("avoidMoves", [&](const Json& list) { read_filters(list, "avoidMoves"); });
-    optional("allowMoves", [&](const Json& list) { read_filters(list, "allowMoves"); });
+    Options& options = query_.options;
+    optional("rootPolicyTemperature", [&](const Json& x) {
+      options.root.temperature = static_cast<float>(as_real(x, 0.01, 100));
+      options.root.early_temperature.reset();
+    });
+    optional("rootFpuReductionMax", [&](const Json& x) {
+      options.player.rule.puct.root_first_play->reduction = static_cast<float>(as_real(x, 0, 2));
+    });
+    optional("avoidMoves", [&](const Json& list) { read_filters(list, false); });
+    optional("allowMoves", [&](const Json& list) { read_filters(list, true); });
     for (const auto& item : json_.items()) {
-      if (!known_.contains(item.key())) warn(item.key(), "is not used here");
+      if (options.warns_of_fields && !known_.contains(item.key()))
+        warn(item.key(), "is not used here");
     }
     return std::move(query_);
   }
@@ -48,21 +59,20 @@ class QueryReader {
   void read_overrides(const Json& settings) {
     if (!settings.is_object())
       throw Error("expected an object, not " + tools::quote(tools::json_text(settings)));
+    const Parameters table = parameters(query_.options);
     for (const auto& [key, value] : settings.items()) {
-      const std::optional<Parameter> parameter = find_parameter(query_.options, key);
-      if (!parameter || parameter->reach == Reach::start) {
-        warn("overrideSettings", tools::quote(key) + " is ignored");
-        continue;
+      const Parameter* parameter = find_parameter(table, key);
+      const bool is_live = parameter != nullptr && parameter->reach != Reach::start;
+      if (is_live) set_parameter(*parameter, setting_text(value));
+      // All queries share the threads.
+      if (is_live ? !parameter->has_effect || parameter->name == "numSearchThreads"
+                  : parameter == nullptr && is_of_inert_family(key)) {
+        query_.inert_keys.push_back(key);
+      } else if (!is_live) {
+        warn("overrideSettings",
+             tools::quote(key) +
+                 (parameter != nullptr ? " is read only at the start" : " is unknown"));
       }
-      const std::string before = parameter->get();
-      try {
-        parameter->set(value.is_string() ? as_text(value) : tools::json_text(value));
-      } catch (const Error& error) {
-        throw Error(key + ": " + error.what());
-      }
-      if (parameter->reach != Reach::evaluator || parameter->get() == before) continue;
-      warn("overrideSettings",
-           tools::quote(key) + " is ignored: all queries share it, so set it at the start");
     }
   }
 
@@ -70,8 +80,7 @@ class QueryReader {
     go::Setup& setup = query_.setup;
     required("boardXSize", [&](const Json& side) { setup.width = as_side(side); });
     required("boardYSize", [&](const Json& side) { setup.height = as_side(side); });
-    required("rules", [&](const Json& rules) { setup.rules = as_rules(rules); });
-    setup.komi = go::usual_komi(setup.rules);
+    required("rules", [&](const Json& rules) { read_rules(rules, setup); });
     optional("komi", [&](const Json& komi) { setup.komi = as_komi(komi); });
     optional("whiteHandicapBonus", [&](const Json& bonus) {
       const std::string text = bonus.is_string() ? as_text(bonus) : tools::json_text(bonus);
@@ -79,6 +88,7 @@ class QueryReader {
     });
     optional("initialStones", [&](const Json& stones) {
       setup.stones = as_turns(stones, setup);
+      setup = go::lenient_setup(setup);
       if (go::Position(setup).handicap() > 0) setup.to_move = go::Color::white;
     });
     required("moves", [&](const Json& moves) { query_.moves = as_turns(moves, setup); });
@@ -98,8 +108,7 @@ class QueryReader {
     std::int64_t priority = 0;
     optional("priority", [&](const Json& n) { priority = as_integer(n, INT64_MIN, INT64_MAX); });
     const bool listed = optional("analyzeTurns", [&](const Json& list) {
-      if (as_list(list).empty()) throw Error("names no turn");
-      for (const Json& turn : list) {
+      for (const Json& turn : as_list(list)) {
         turns.push_back(
             {static_cast<std::size_t>(as_integer(turn, 0, std::ssize(query_.moves))), priority});
       }
@@ -124,7 +133,7 @@ class QueryReader {
           {"includeMovesOwnershipStdev", &wanted.moves_ownership_stdev},
           {"includePVVisits", &wanted.line_visits},
           {"includeNoResultValue", &wanted.no_result},
-          {"includePolicy", &query_.policy}}) {
+          {"includePolicy", &wanted.policy}}) {
       optional(name, [flag = target](const Json& value) { *flag = as_switch(value); });
     }
     wanted.line_edge_visits = wanted.line_visits;
@@ -132,22 +141,28 @@ class QueryReader {
              [&](const Json& n) { query_.options.line_length = as_integer(n, 0, 1000); });
     optional("reportDuringSearchEvery",
              [&](const Json& seconds) { query_.interval = Seconds(as_real(seconds, 0.001, 1e6)); });
+    optional("firstReportDuringSearchAfter", [&](const Json& seconds) {
+      query_.first_report = Seconds(as_real(seconds, 0.001, 1e6));
+    });
   }
 
-  void read_filters(const Json& list, const std::string& field) {
-    bool is_deep = false;
+  void read_filters(const Json& list, bool allows) {
     for (const Json& entry : as_list(list)) {
-      MoveFilter& filter = query_.filters.emplace_back(MoveFilter{.allows = field == "allowMoves"});
+      go::Color player{};
+      std::uint32_t depth = 0;
+      std::vector<go::Move> moves;
       require_field(entry, "player",
-                    [&](const Json& color) { filter.player = go::parse_color(as_text(color)); });
-      require_field(entry, "untilDepth",
-                    [&](const Json& n) { filter.depth = as_integer(n, 1, INT64_MAX); });
-      require_field(entry, "moves", [&](const Json& moves) {
-        for (const Json& move : as_list(moves)) filter.moves.push_back(as_move(move, query_.setup));
+                    [&](const Json& color) { player = go::parse_color(as_text(color)); });
+      require_field(entry, "untilDepth", [&](const Json& n) {
+        depth = static_cast<std::uint32_t>(
+            std::min<std::int64_t>(as_integer(n, 1, INT64_MAX), UINT32_MAX));
       });
-      is_deep |= reaches_below_root(filter);
+      require_field(entry, "moves", [&](const Json& listed) {
+        for (const Json& move : as_list(listed)) moves.push_back(as_move(move, query_.setup));
+      });
+      allows ? query_.filter.allow(player, moves, depth)
+             : query_.filter.avoid(player, moves, depth);
     }
-    if (is_deep) warn(field, "applies to the first move only, whatever untilDepth says");
   }
 
   const Json& json_;

@@ -8,7 +8,6 @@
 
 #include "go/findings.hpp"
 #include "go/json_position.hpp"
-#include "go/root_filter.hpp"
 
 namespace hornbeam::go_engine {
 
@@ -24,11 +23,12 @@ struct Query {
   go::Setup setup{};
   std::vector<go::Turn> moves{};
   std::vector<Turn> turns{};
-  std::vector<MoveFilter> filters{};
-  Wanted wanted{.root = true};
-  bool policy = false;
-  std::optional<Seconds> interval{};   ///< Between interim answers.
-  std::vector<FieldError> warnings{};  ///< What was asked for and will not be done.
+  go::MoveFilter filter{};
+  Wanted wanted{.least_moves = 0, .root = true};
+  std::optional<Seconds> interval{};      ///< Between interim answers.
+  std::optional<Seconds> first_report{};  ///< By default, after an interval.
+  std::vector<FieldError> warnings{};     ///< What was asked for and means nothing.
+  std::vector<std::string> inert_keys{};
 
   [[nodiscard]] go::Position position(std::size_t turn) const;
 };

@@ -59,8 +59,9 @@ void add_outputs(Json& record, const katago::Outputs& outputs) {
 
 class RawGoNetwork final : public tools::RawNetwork {
  public:
-  RawGoNetwork(const tools::Settings& settings, std::string profile)
-      : evaluators_(settings), options_{.profile = std::move(profile)} {}
+  explicit RawGoNetwork(const Options& options) : evaluators_(options) {
+    if (!options.profile.empty()) options_.profile = options.profile;
+  }
 
   void add(const Json& record) override {
     go::Position position = position_of(record);
@@ -71,8 +72,8 @@ class RawGoNetwork final : public tools::RawNetwork {
     }
     answer["to_move"] = position.color_to_move() == go::Color::black ? "B" : "W";
     add_state(answer, position);
-    if (evaluators_.has_network()) {
-      const katago::Features features = evaluators_.features(position);
+    if (evaluators_.network() != nullptr) {
+      const katago::Features features = evaluators_.network()->features(position);
       answer["features"] = {{"spatial", features.spatial},
                             {"global", number_list(features.global)}};
     }
@@ -85,11 +86,8 @@ class RawGoNetwork final : public tools::RawNetwork {
     const std::vector<go::Position> positions = std::exchange(positions_, {});
     const std::vector<katago::Outputs> outputs = evaluators_.outputs(positions, options_);
     for (std::size_t i = 0; i < answers.size(); ++i) {
-      const katago::Outputs& found = outputs[i];
-      if (!std::isfinite(found.policy.back() + found.white_win + found.white_score_mean_sq)) {
-        throw Error("the network gave a result that is not a number");
-      }
-      add_outputs(answers[i], found);
+      require_numbers(outputs[i]);
+      add_outputs(answers[i], outputs[i]);
     }
     return answers;
   }
@@ -104,7 +102,9 @@ class RawGoNetwork final : public tools::RawNetwork {
 }  // namespace
 
 std::unique_ptr<tools::RawNetwork> Adapter::raw_network(const tools::Settings& settings) const {
-  return std::make_unique<RawGoNetwork>(settings, options_.network.profile);
+  Options options = options_;
+  options.common = settings;
+  return std::make_unique<RawGoNetwork>(options);
 }
 
 }  // namespace hornbeam::go_engine

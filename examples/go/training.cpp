@@ -60,7 +60,7 @@ SelfplayProgress play_self(Options options, const std::vector<int>& sizes,
   options.network.conservative_pass = options.network.passing_hacks = false;
   tools::NetworkWatch<go::Position> watch(plan, [&](const tools::Settings& settings) {
     options.common = settings;
-    return Evaluators(settings).model(options);
+    return Evaluators(options).model(options);
   });
   style.newer_network = [&] { return watch.newer(); };
   Store& store = open_store();

@@ -42,7 +42,7 @@ void apply_entry(const Config& config, const ConfigEntry& entry, const std::vect
   std::vector<std::string> names;
   for (const Flag& flag : flags) {
     if (flag.name == name) {
-      return flag.set(name == "net" ? beside(config.file, entry.value) : entry.value);
+      return flag.set(name == "net" ? beside(config.file_of(entry), entry.value) : entry.value);
     }
     names.push_back(flag.name);
   }
@@ -50,12 +50,49 @@ void apply_entry(const Config& config, const ConfigEntry& entry, const std::vect
   throw Error("unknown key" + (hint.empty() ? ". The keys are: " + join(names, ", ") : hint));
 }
 
+constexpr std::string_view include_key = "@include";
+
+ConfigEntry include_entry(std::string_view line, const std::string& file, int number) {
+  const std::string_view word = line.substr(0, line.find_first_of(" \t="));
+  const std::string_view name = trim(value_of(trim(line.substr(word.size()), " \t=")), "'");
+  if (word == include_key && !name.empty()) return {std::string(word), std::string(name), number};
+  throw Error(
+      fmt::format("{}: line {}: expected `@include FILE`, not {}", file, number, quote(line)));
+}
+
+void add_file(Config& all, const std::string& file, std::vector<std::string>& open) {
+  const Config own = parse_config(hornbeam::detail::read_file(to_path(file), 1), file);
+  open.push_back(file);
+  for (ConfigEntry entry : own.entries) {
+    if (entry.key != include_key) {
+      if (open.size() > 1) entry.file = file;
+      all.entries.push_back(std::move(entry));
+      continue;
+    }
+    const std::string next =
+        hornbeam::detail::path_text(to_path(file).parent_path() / to_path(entry.value));
+    try {
+      if (all.included.size() == 100) throw Error("the limit is 100 includes");
+      for (const std::string& outer : open) {
+        std::error_code absent;
+        if (std::filesystem::equivalent(to_path(outer), to_path(next), absent))
+          throw Error(next + " includes itself");
+      }
+      all.included.push_back(next);
+      add_file(all, next, open);
+    } catch (const Error& error) {
+      throw Error(own.place(entry) + error.what());
+    }
+  }
+  open.pop_back();
+}
+
 }  // namespace
 
 bool Config::is_ours() const { return std::any_of(entries.begin(), entries.end(), is_version); }
 
 std::string Config::place(const ConfigEntry& entry) const {
-  return fmt::format("{}: line {}: {}: ", file, entry.line, quote(entry.key));
+  return fmt::format("{}: line {}: {}: ", file_of(entry), entry.line, quote(entry.key));
 }
 
 Config parse_config(std::string_view bytes, const std::string& file) {
@@ -70,6 +107,10 @@ Config parse_config(std::string_view bytes, const std::string& file) {
     const std::string_view line = trim(rest.substr(0, end));
     rest.remove_prefix(std::min(end + (rest.substr(end, 2) == "\r\n" ? 2 : 1), rest.size()));
     if (line.empty() || line.starts_with('#')) continue;
+    if (line.starts_with('@')) {
+      config.entries.push_back(include_entry(line, file, number));
+      continue;
+    }
     const std::size_t equals = line.find('=');
     if (equals == line.npos || equals == 0) {
       throw Error(
@@ -82,7 +123,10 @@ Config parse_config(std::string_view bytes, const std::string& file) {
 }
 
 Config read_config(const std::string& file) {
-  return parse_config(hornbeam::detail::read_file(to_path(file), 1), file);
+  Config all{file};
+  std::vector<std::string> open;
+  add_file(all, file, open);
+  return all;
 }
 
 void apply_config(const Config& config, const std::vector<Flag>& flags) {

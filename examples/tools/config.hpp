@@ -15,21 +15,28 @@ struct ConfigEntry {
   std::string key{};
   std::string value{};
   int line = 0;
+  std::string file{};  ///< Set if it comes from an included one.
 };
 
 /// A file of `key = value` lines, in which a `#` at the start or after a space begins a comment.
 struct Config {
   std::string file{};
   std::vector<ConfigEntry> entries{};
+  std::vector<std::string> included{};
 
   /// Whether it has the version line, which tells it from another program's file.
   [[nodiscard]] bool is_ours() const;
+  [[nodiscard]] const std::string& file_of(const ConfigEntry& entry) const {
+    return entry.file.empty() ? file : entry.file;
+  }
   /// "FILE: line N: KEY: ", for messages.
   [[nodiscard]] std::string place(const ConfigEntry& entry) const;
 };
 
+/// A line `@include FILE` becomes an entry with the key `@include`.
 Config parse_config(std::string_view bytes, const std::string& file);
-/// At most 1 MB.
+/// With the entries of included files in their places; those are looked for beside the file that
+/// names them. At most 1 MB a file, and 100 includes.
 Config read_config(const std::string& file);
 
 /// Sets the flags that the keys name. An unknown key is an error. The network's path is relative to

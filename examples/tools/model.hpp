@@ -70,33 +70,38 @@ auto load_on_each_device(const Settings& settings, Load load) {
   return replicas;
 }
 
-/// The replicas that the settings name, sharing one cache.
+/// A new, empty cache of the settings' size, if that is not 0.
+template <class Network>
+std::optional<Cached<Network>> cache_for(const Settings& settings, const Network& network) {
+  if (settings.cache_mb == 0) return std::nullopt;
+  return Cached<Network>(network, settings.cache_mb << 20);
+}
+
+/// The replicas that the settings name, behind the memory of `cache`. GPUs work in a pool, even a
+/// single one, so that it computes while the search gathers. With one thread and one GPU there is
+/// no pool, and the search can be repeated.
 template <class G, class Network>
-std::vector<Device<G>> devices_for(const Settings& settings,
-                                   const std::vector<Replica<Network>>& replicas) {
-  std::optional<Cached<Network>> first;
-  if (settings.cache_mb > 0) first.emplace(replicas.front().network, settings.cache_mb << 20);
+AnyEvaluator<G> evaluator_for(const Settings& settings, bool gpu,
+                              const std::vector<Replica<Network>>& replicas,
+                              const std::optional<Cached<Network>>& cache) {
   std::vector<Device<G>> devices;
   for (const auto& [network, device, backend] : replicas) {
     const std::vector<int>& wanted = settings.devices;
     if (!wanted.empty() && std::find(wanted.begin(), wanted.end(), device) == wanted.end())
       continue;
-    devices.push_back({first ? AnyEvaluator<G>(Cached<Network>(network, *first))
+    devices.push_back({cache ? AnyEvaluator<G>(Cached<Network>(network, *cache))
                              : AnyEvaluator<G>(Network(network)),
                        backend});
   }
-  return devices;
+  if (devices.size() == 1 && (!gpu || settings.threads == 1)) return devices.front().evaluator;
+  const auto warn = [](const std::string& message) { std::cerr << "Warning: " + message + '\n'; };
+  return AnyEvaluator<G>(DevicePool<G>(std::move(devices), {.on_failure = warn}));
 }
 
-/// GPUs work in a pool, even a single one, so that it computes while the search gathers. With one
-/// thread and one GPU there is no pool, and the search can be repeated.
 template <class G, class Network>
 Model<G> network_model(const Settings& settings, const std::vector<Replica<Network>>& replicas) {
   const auto fitted_to = [replicas, gpu = settings.on_gpu()](const Settings& wanted) {
-    std::vector<Device<G>> devices = devices_for<G>(wanted, replicas);
-    if (devices.size() == 1 && (!gpu || wanted.threads == 1)) return devices.front().evaluator;
-    const auto warn = [](const std::string& message) { std::cerr << "Warning: " + message + '\n'; };
-    return AnyEvaluator<G>(DevicePool<G>(std::move(devices), {.on_failure = warn}));
+    return evaluator_for<G>(wanted, gpu, replicas, cache_for(wanted, replicas.front().network));
   };
   std::string backends;
   for (const auto& replica : replicas)

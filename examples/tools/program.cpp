@@ -49,7 +49,10 @@ void overrule(std::vector<Flag>& flags, const Command& command) {
 
 void configure(const Program& program, const std::string& file) {
   const Config config = read_config(file);
-  if (program.configs != nullptr) program.configs->push_back(file);
+  if (program.configs != nullptr) {
+    program.configs->push_back(file);
+    program.configs->insert(program.configs->end(), config.included.begin(), config.included.end());
+  }
   if (!config.is_ours() && program.foreign_config && program.foreign_config(config)) return;
   apply_config(config, program.flags);
 }

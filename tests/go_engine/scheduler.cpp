@@ -33,7 +33,7 @@ struct Bench {
   Bench(int threads, std::size_t queries) {
     options.common.threads = threads;
     options.queries = queries;
-    scheduler.emplace(Witness{&most_sizes}, options, [this](const Json& answer) {
+    scheduler.emplace(evaluators, options, [this](const Json& answer) {
       const std::lock_guard lock(mutex);
       answers.push_back(answer);
       arrived.notify_all();
@@ -60,6 +60,7 @@ struct Bench {
 
   Options options;
   std::atomic<std::size_t> most_sizes = 0;
+  Evaluators evaluators{Witness{&most_sizes}};
   std::mutex mutex;
   std::condition_variable arrived;
   std::vector<Json> answers;

@@ -122,6 +122,22 @@ class Search {
     core_->prepare_root();
   }
 
+  /// Selects at the root by these priors, until the root changes: one for each legal move, in the
+  /// game's order. They are not scaled, so a greater sum explores more. An empty list restores the
+  /// evaluator's.
+  void set_root_priors(std::vector<float> priors) {
+    require_idle("set_root_priors");
+    if (!priors.empty()) {
+      MoveList<Move> legal;
+      if (!core_->game_over) position().legal_moves(legal);
+      detail::require(priors.size() == legal.size(), "the number of root priors",
+                      "that of the legal moves", static_cast<double>(priors.size()));
+      for (const float prior : priors) detail::require_size("a root prior", prior);
+    }
+    core_->root_priors = std::move(priors);
+    core_->prepare_root();
+  }
+
   /// Keeps the tree, unless it is above the new budget or was built for another payload, back-up,
   /// or treatment of proofs and repetitions.
   void set_options(const SearchOptions& options) {

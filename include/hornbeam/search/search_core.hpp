@@ -137,6 +137,7 @@ class SearchCore : public Shared<G, Rule, Priors> {
   void root_changed() {
     ++this->version;
     this->allowed.clear();
+    this->root_priors.clear();
     recycler_.root_changed();
     reset_counters();
     prepare_root();

@@ -65,8 +65,9 @@ struct Shared : StateOf<G, Priors> {
   // Written only while no batch is out.
   G position;
   Rule rule;
-  std::vector<Move> allowed;  ///< The root's moves; all of them if empty.
-  std::uint64_t version = 0;  ///< Changes with `position`.
+  std::vector<Move> allowed;       ///< The root's moves; all of them if empty.
+  std::vector<float> root_priors;  ///< In the game's order; if empty, the evaluator's hold.
+  std::uint64_t version = 0;       ///< Changes with `position`.
   bool game_over = false;
 
   Tickets tickets;
@@ -83,29 +84,37 @@ struct Shared : StateOf<G, Priors> {
     return 0;
   }
 
-  /// Noise and a restriction change the order of the root's moves, so with either all are opened.
+  /// Noise, other priors and a restriction change the order of the root's moves, so with any of
+  /// them all are opened.
   void prepare_root(Body& body, std::span<const Move> moves, typename Tree::Purse& purse) {
     root_moves.clear();
     this->kept_visits = std::max<std::uint64_t>(tree.root().counts().visits(), 1);
-    if (allowed.empty() && options.noise.fraction == 0 && !options.gumbel) return;
+    if (allowed.empty() && root_priors.empty() && options.noise.fraction == 0 && !options.gumbel)
+      return;
     tree.open_all(body, moves, purse);
     const float fraction = options.noise.fraction;
     const std::vector<double> noise = dirichlet(moves.size());
     Random random(combine(seed(), 'g'));
     tree.for_each_child(body, body.frontier(), [&](const auto& child, Index, std::uint32_t number) {
-      root_moves.push_back({.prior = (1 - fraction) * Priors::unpack(child.prior) +
-                                     fraction * static_cast<float>(noise[number]),
-                            .gumbel = options.gumbel ? gumbel_noise(moves, child.move, random) : 0,
-                            .kept_visits = child.counts().visits(),
-                            .excluded = !allows(child.move)});
+      const float prior = root_priors.empty() ? Priors::unpack(child.prior)
+                                              : root_priors[place_of(child.move, moves)];
+      root_moves.push_back(
+          {.prior = (1 - fraction) * prior + fraction * static_cast<float>(noise[number]),
+           .gumbel = options.gumbel ? gumbel_noise(moves, child.move, random) : 0,
+           .kept_visits = child.counts().visits(),
+           .excluded = !allows(child.move)});
     });
   }
 
  private:
+  static std::size_t place_of(Move move, std::span<const Move> moves) {
+    return std::find(moves.begin(), moves.end(), move) - moves.begin();
+  }
+
   float gumbel_noise(std::span<const Move> moves, Move move, Random& random) const {
     const Gumbel& gumbel = *options.gumbel;
     if (gumbel.noise.size() == moves.size()) {
-      return gumbel.noise[std::find(moves.begin(), moves.end(), move) - moves.begin()];
+      return gumbel.noise[place_of(move, moves)];
     }
     return gumbel.noise_scale * static_cast<float>(-std::log(-std::log(random.uniform())));
   }

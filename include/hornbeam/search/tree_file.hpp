@@ -97,6 +97,7 @@ void load_tree(Search<G, Rule, Priors>& search, const std::filesystem::path& pat
   auto& core = detail::SearchAccess::core(loaded);
   core.values = present.values;
   core.allowed = present.allowed;
+  core.root_priors = present.root_priors;
   core.evaluator = detail::evaluator_id_of(given);
   core.evaluation_seed = seed;
   detail::TreeReader<G, Rule, Priors>(core, file).read();

@@ -19,7 +19,7 @@ inline std::vector<go_engine::GtpCommand> harmless_commands() {
        {go_engine::game_commands(), go_engine::setting_commands(), go_engine::search_commands()}) {
     std::ranges::copy_if(group, std::back_inserter(all), [](const auto& command) {
       const std::string both = std::string(command.name).append(command.usage);
-      return both.find("genmove") == both.npos && both.find("FILE") == both.npos;
+      return both.find("VISITS") == both.npos && both.find("FILE") == both.npos;
     });
   }
   return all;
@@ -66,6 +66,7 @@ inline Seeds seeds() {
           "set_free_handicap a1 b2\nset_position b c3 w a4\nrectangular_boardsize 2 19\n",
           "kata-set-rules {\"ko\":\"SIMPLE\"}\nkata-set-rule tax ALL\nkgs-rules chinese\n",
           "kata-set-param maxVisits 7\nkata-get-param maxTime\nkata-list-params\nclear_cache\n",
+          "kata-set-params {\"antiMirror\":true,\"fpuLossProp\":0.5}\nkata-get-params\n",
           "time_settings 1 2 3\nkgs-time_settings byoyomi 9 2 3\ntime_left b 1.5 2\n",
           "kata-time_settings fischer-capped 5 1 9 -1\nkata-time_settings absolute 1\n",
           "kata-analyze w 10 ownership true avoid w a1,pass 2\nlz-analyze interval 5 minmoves 2\n"};

@@ -25,7 +25,7 @@ inline void read_journal(std::string_view bytes) {
 
 inline void read_query(std::string_view text) {
   const go_engine::Query query = go_engine::parse_query(tools::parse_json_object(text), {});
-  surely([&] { return query.position(query.turns.at(0).number); });
+  for (const auto& turn : query.turns) surely([&] { return query.position(turn.number); });
 }
 
 inline void run(std::string_view bytes) {

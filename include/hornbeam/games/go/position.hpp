@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@
 #include "hornbeam/games/go/handicap.hpp"
 #include "hornbeam/games/go/keys.hpp"
 #include "hornbeam/games/go/list_moves.hpp"
+#include "hornbeam/games/go/move_filter.hpp"
 #include "hornbeam/games/go/setup.hpp"
 #include "hornbeam/games/go/values.hpp"
 
@@ -55,6 +57,8 @@ class Position {
   /// Row by row from the top left, then the pass. A finished game has them too.
   void legal_moves(MoveList<Move>& moves) const {
     detail::list_moves(referee_.legal_points(), width(), height(), moves);
+    if (filter_ && move_count() > filter_root_)
+      filter_->narrow(color_to_move(), moves, move_count() - filter_root_);
   }
 
   /// A stone played in a finished game opens it again.
@@ -171,6 +175,14 @@ class Position {
   void open_for_search(const PassOptions& options = {}) {
     search_root_ = move_count();
     conservative_pass_ = options.conservative_pass;
+  }
+
+  /// For an engine's own copy too: in the positions that follow this one, `legal_moves` keeps to
+  /// the filter. Here it lists all, so that the priors stay the network's; the search's
+  /// `restrict_root` takes `allowed_moves`.
+  void filter_lines(const MoveFilter& filter) {
+    filter_ = filter.depth() > 1 ? std::make_shared<const MoveFilter>(filter) : nullptr;
+    filter_root_ = move_count();
   }
 
   [[nodiscard]] int width() const { return setup_.width; }
@@ -298,12 +310,21 @@ class Position {
   detail::Handicap handicap_{referee_.board()};
   int search_root_ = -1;
   bool conservative_pass_ = false;
+  int filter_root_ = 0;
+  std::shared_ptr<const MoveFilter> filter_;
 };
 
 /// The way in for the library's own encoders.
 struct detail::Inside {
   static const Referee& of(const Position& position) { return position.referee_; }
 };
+
+/// The legal moves that a filter leaves at the root of a search; maybe none.
+inline std::vector<Move> allowed_moves(const Position& root, const MoveFilter& filter) {
+  MoveList<Move> legal;
+  root.legal_moves(legal);
+  return filter.allowed(root.color_to_move(), legal, 0);
+}
 
 /// A vertex as in GTP, or "pass". Throws unless it is on the board; it need not be legal.
 inline Move parse_move(const Position& position, std::string_view text) {

@@ -46,6 +46,13 @@ class Evaluator {
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
   /// How many rounds of training made a network of our own format; otherwise 0.
   [[nodiscard]] std::uint64_t generation() const { return model().generation; }
+  /// The name that the network has inside its file.
+  [[nodiscard]] const std::string& name() const { return model().name; }
+  [[nodiscard]] int version() const { return model().version; }
+  /// Whether `EvaluatorOptions::profile` means anything to it.
+  [[nodiscard]] bool is_human_style() const { return model().has_metadata; }
+  /// Our own networks, unlike KataGo's, were not trained with a playout doubling advantage.
+  [[nodiscard]] bool knows_advantage() const { return model().channels > 0; }
   [[nodiscard]] std::size_t batch_size(int width = go::max_size, int height = go::max_size) const {
     return compiled_->program->batch_size({width, height});
   }
@@ -110,8 +117,14 @@ class Evaluator {
   /// Evaluates each position as the root of a search, in batches of at most `rows`.
   [[nodiscard]] std::vector<Outputs> outputs(std::span<const go::Position> positions,
                                              std::size_t rows = 32) const {
-    rows = std::max<std::size_t>(std::min(rows, positions.size()), 1);
-    Inputs inputs = make_inputs(rows);
+    Inputs inputs = make_inputs(std::max<std::size_t>(std::min(rows, positions.size()), 1));
+    return outputs(positions, inputs);
+  }
+
+  /// The same with buffers that are reused. They may be those of this network with other options.
+  [[nodiscard]] std::vector<Outputs> outputs(std::span<const go::Position> positions,
+                                             Inputs& inputs) const {
+    const std::size_t rows = inputs.contexts_.size();
     std::vector<Outputs> all;
     while (all.size() < positions.size()) {
       const auto batch =

@@ -32,7 +32,8 @@ class View {
         as_if_suicide_(pass_alive_as_if_suicide) {
     const float komi = own_komi(options.draw_value);
     const bool hidden = hides_ending(depth, options, komi);
-    if (!hidden) shown_ = std::min<int>(referee_.now().recent, position.play_has_stopped() ? 1 : 5);
+    if (!hidden && !options.ignore_all_history)
+      shown_ = std::min<int>(referee_.now().recent, position.play_has_stopped() ? 1 : 5);
     if (options.ignore_pre_root_history)
       shown_ = static_cast<int>(std::min<std::size_t>(shown_, depth));
     for (int ago = 0; ago < shown_; ++ago) globals_[ago] = step(ago).turn.move.is_pass();

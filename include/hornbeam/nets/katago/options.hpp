@@ -15,7 +15,7 @@ inline constexpr int random_symmetry = -1;
 /// One that follows from the position and `EvaluatorOptions::seed`: as varied, and cached once.
 inline constexpr int hashed_symmetry = -2;
 
-/// The defaults give the raw network; `play_options` gives what KataGo searches with.
+/// The defaults give the raw network; `options_for_play` gives what KataGo searches with.
 struct EvaluatorOptions {
   /// Bit 0 mirrors y, bit 1 mirrors x, and bit 2 then transposes a square board; or see above.
   int symmetry = 0;
@@ -37,6 +37,7 @@ struct EvaluatorOptions {
   /// Whom a human-style network imitates: `rank_5k`, `rank_5k_2d` (Black's rank first), the same
   /// with `preaz_` for the style of 2016, or `proyear_1850`. Other networks ignore it.
   std::string profile = "rank_9d";
+  bool ignore_all_history = false;  ///< Shows the network no moves at all.
 };
 
 inline EvaluatorOptions options_for_play() {
@@ -85,7 +86,8 @@ inline std::uint64_t hash_of(const EvaluatorOptions& options) {
     key = combine_float(key, part);
   }
   for (const char letter : options.profile) key = combine(key, letter);
-  return key;
+  // Saved trees hold this number, so the default must not change it.
+  return options.ignore_all_history ? combine(key, 1) : key;
 }
 
 }  // namespace detail

@@ -12,6 +12,7 @@
 #include "hornbeam/eval/evaluate.hpp"
 #include "hornbeam/games/go/ownership.hpp"
 #include "hornbeam/play/go/ending.hpp"
+#include "hornbeam/play/go/root_evaluation.hpp"
 #include "hornbeam/play/go/rule.hpp"
 #include "hornbeam/search/search.hpp"
 
@@ -32,6 +33,11 @@ struct Scope {
   std::vector<Move> moves{};  ///< The root's moves, all of them legal; if empty, every move.
   bool ownership = false;  ///< Keep it in the tree, for `tree_ownership`: a byte a point a visit.
   bool capture_dead = false;  ///< For `choose`: leave no dead stones, even if the rules allow it.
+  MoveFilter filter{};  ///< It must leave the root a move. `moves`, if given, holds there instead.
+  std::uint64_t playouts = no_limit;  ///< A limit on the visits that leaves out those kept.
+  /// The root's evaluation with its ownership, if the caller has made one, as by several
+  /// symmetries. The priors are taken as they are.
+  std::optional<Evaluation<Position>> root{};
 };
 
 namespace detail {
@@ -76,10 +82,11 @@ class Player {
         search_(Position(), options.search, options.rule) {}
 
   /// Searches the position, also one that is over. Every report has the best LCB first.
-  Report<Position> analyze(const Position& position, const RunOptions<Position>& limits,
+  Report<Position> analyze(const Position& position, RunOptions<Position> limits,
                            const Scope& scope = {}) {
-    follow(position, scope.ownership);
-    return run(scope.moves, limits);
+    const std::vector<Move> moves = asked_moves(position, scope);
+    prepare(position, scope, limits);
+    return run(moves, limits);
   }
 
   /// Searches for a move to play, which is the report's first. It passes rather than make a move
@@ -88,9 +95,9 @@ class Player {
   Report<Position> choose(const Position& position, RunOptions<Position> limits,
                           const Scope& scope = {}) {
     allowance_ = {.total = limits.time};
-    follow(position, scope.ownership);
-    const std::vector<Move> moves =
-        scope.moves.empty() ? detail::playable_moves(position) : scope.moves;
+    std::vector<Move> moves = asked_moves(position, scope);
+    if (moves.empty()) moves = detail::playable_moves(position);
+    prepare(position, scope, limits);
     const bool in_one_run = options_.search.gumbel.has_value();  // A second would halve anew.
     limits.time = (in_one_run ? 1 : main_share) * allowance_.left();
     Report<Position> report = run(moves, limits);
@@ -129,9 +136,40 @@ class Player {
     }
   };
 
-  void follow(const Position& position, bool ownership) {
+  /// Empty for all.
+  static std::vector<Move> asked_moves(const Position& position, const Scope& scope) {
+    if (!scope.moves.empty() || scope.filter.depth() == 0) return scope.moves;
+    std::vector<Move> moves = allowed_moves(position, scope.filter);
+    if (moves.empty()) throw Error("avoid and allow leave no legal move");
+    return moves;
+  }
+
+  void prepare(const Position& position, const Scope& scope, RunOptions<Position>& limits) {
+    if (scope.root) check_root(position, *scope.root);
+    follow(position, scope);
+    const std::uint64_t kept = search_.root().visits();
+    limits.visits = std::min(limits.visits, kept + std::min(scope.playouts, no_limit - kept));
+    search_.restrict_root({});
+    if (kept == 0) {
+      Batch<Position> batch(evaluator_, 1);
+      seed_root(search_, batch, first_look_);
+    }
+    use_root_priors(search_, first_look_);
+  }
+
+  static void check_root(const Position& position, const Evaluation<Position>& root) {
+    MoveList<Move> legal;
+    position.legal_moves(legal);
+    if (!std::ranges::equal(legal, root.moves) || root.priors.size() != legal.size() ||
+        root.payload.size() != ownership_bytes(position)) {
+      throw Error("Scope::root needs the position's legal moves, their priors and its ownership");
+    }
+  }
+
+  void follow(const Position& position, const Scope& scope) {
     Position root = position;
     root.open_for_search({.conservative_pass = options_.conservative_pass});
+    root.filter_lines(scope.filter);
     auto moves = followed_ ? detail::continuation(*followed_, position) : std::nullopt;
     const bool stays = moves && moves->empty();
     while (!moves && followed_ && search_.take_back()) {
@@ -139,8 +177,18 @@ class Player {
       moves = detail::continuation(*followed_, position);
     }
     followed_.reset();
-    if (!stays) first_look_ = first_look(root);
-    const bool keeps = moves && (!ownership || search_.options().payload_bytes > 0);
+    if (scope.root) {
+      first_look_ = *scope.root;
+    } else if (!stays || root_was_given_) {
+      first_look_ = first_look(root);
+    }
+    root_was_given_ = scope.root.has_value();
+    // A filter counts its depth from the root, and below the root it shapes the tree.
+    const bool fits_filter =
+        std::max(scope.filter.depth(), filter_.depth()) <= 1 || (stays && scope.filter == filter_);
+    filter_ = scope.filter;
+    const bool keeps =
+        moves && fits_filter && (!scope.ownership || search_.options().payload_bytes > 0);
     if (keeps) {
       for (const Move move : *moves) search_.advance(move);
     }
@@ -152,7 +200,7 @@ class Player {
     if (!keeps || kept.visits() == 0 ||
         std::abs(values.center - center_) > values.board_scale / 3) {
       SearchOptions search = options_.search;
-      search.payload_bytes = ownership ? ownership_bytes(root) : 0;
+      search.payload_bytes = scope.ownership ? ownership_bytes(root) : 0;
       search.play_on = true;
       search_.reset(std::move(root));
       search_.set_options(search);
@@ -245,6 +293,8 @@ class Player {
   Search search_;
   std::optional<Position> followed_;  ///< The root, if the tree may be used again.
   Evaluation<Position> first_look_;   ///< Of the root, with its ownership.
+  bool root_was_given_ = false;
+  MoveFilter filter_;
   float center_ = 0;
   Allowance allowance_;
 };
