@@ -47,12 +47,12 @@ def run(program, *arguments, stdin=""):
 class Process:
     """A program that is talked to line by line."""
 
-    def __init__(self, program, *arguments):
+    def __init__(self, program, *arguments, stderr=subprocess.DEVNULL):
         self.process = subprocess.Popen(
             [BIN / program, *map(str, arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=stderr,
             encoding="utf-8",
         )
         self.lines = queue.Queue()
