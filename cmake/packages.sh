@@ -11,6 +11,7 @@ bench_packages=(libbenchmark-dev:benchmark)
 
 venv=$root/build/venv
 onnx_prefix=$root/build/onnxruntime
+katago_prefix=$root/build/katago
 torch_python=$root/build/pytorch/bin/python
 
 conda_client() { command -v "${MAMBA_EXE:-micromamba}" || command -v mamba || command -v "${CONDA_EXE:-conda}"; }
@@ -75,6 +76,22 @@ install_onnx_runtime() {
 install_python_packages() {
   [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
   "$venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
+}
+
+# The engine that tests/engines/test_go_differential.py compares with. It is skipped without it.
+install_katago() {
+  [[ ! -x $katago_prefix/bin/katago ]] || return 0
+  if conda_client >/dev/null; then
+    echo "Installing KataGo into $katago_prefix" >&2
+    "$(conda_client)" create --yes --quiet --prefix "$katago_prefix" --channel conda-forge \
+      'katago=1.16.4=cpu*' >&2 && return
+  fi
+  echo "KataGo was not installed. Unless there is one on the PATH, nothing is compared with it." >&2
+}
+
+# For tests/engines/test_go_katrain.py, without the packages that only its window and sound need.
+install_katrain() {
+  install_python_packages --no-deps katrain==1.20.0 kivy==2.3.2 pysgf==1.0.0 chardet==5.2.0
 }
 
 # An environment for the Python package. Conda's PyTorch for the CPU is a tenth of the size of pip's.

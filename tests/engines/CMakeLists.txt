@@ -23,7 +23,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${script})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 DISABLED "${disabled}"
                        ENVIRONMENT "${environment}")
-  if(name MATCHES "reference$")
+  if(name MATCHES "(reference|differential|katrain)$")
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
   endif()
 endforeach()
