@@ -59,16 +59,20 @@ install_missing() {
   fi
 }
 
+# install_apart PREFIX PACKAGES. Fails where there is no conda.
+install_apart() {
+  conda_client >/dev/null || return
+  echo "Installing ${*:2} into $1" >&2
+  "$(conda_client)" create --yes --quiet --prefix "$1" --channel conda-forge "${@:2}" >&2
+}
+
 # ONNX Runtime is optional, and Debian 12 lacks it. Where conda is at hand, it comes from there.
 install_onnx_runtime() {
   if in_conda; then
     install_with_conda :onnxruntime-cpp && return
-  elif [[ -d $onnx_prefix/include/onnxruntime ]]; then
+  elif [[ -d $onnx_prefix/include/onnxruntime ]] ||
+    install_apart "$onnx_prefix" 'onnxruntime-cpp=*=*cpu*'; then
     return
-  elif conda_client >/dev/null; then
-    echo "Installing ONNX Runtime into $onnx_prefix" >&2
-    "$(conda_client)" create --yes --quiet --prefix "$onnx_prefix" --channel conda-forge \
-      'onnxruntime-cpp=*=*cpu*' >&2 && return
   fi
   echo "ONNX Runtime was not installed. Unless CMake finds one, there is no onnx back end." >&2
 }
@@ -80,13 +84,8 @@ install_python_packages() {
 
 # The engine that tests/engines/test_go_differential.py compares with. It is skipped without it.
 install_katago() {
-  [[ ! -x $katago_prefix/bin/katago ]] || return 0
-  if conda_client >/dev/null; then
-    echo "Installing KataGo into $katago_prefix" >&2
-    "$(conda_client)" create --yes --quiet --prefix "$katago_prefix" --channel conda-forge \
-      'katago=1.16.4=cpu*' >&2 && return
-  fi
-  echo "KataGo was not installed. Unless there is one on the PATH, nothing is compared with it." >&2
+  [[ -x $katago_prefix/bin/katago ]] || install_apart "$katago_prefix" 'katago=1.16.4=cpu*' ||
+    echo "KataGo was not installed. Unless there is one on the PATH, nothing is compared with it." >&2
 }
 
 # For tests/engines/test_go_katrain.py, without the packages that only its window and sound need.
