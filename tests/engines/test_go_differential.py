@@ -60,7 +60,7 @@ class Differential(unittest.TestCase):
         }
         lists = Session("lists", "gtp", [Case("lists", ["list_commands", "kata-get-params"])])
         cls.commands, defaults = (answer["reply"] for _, answer in cls.ask(katago, lists)[0])
-        cls.sessions = [*gtp_cases.sessions(list(defaults)), *json_cases.sessions(defaults)]
+        cls.sessions = [*gtp_cases.sessions(defaults), *json_cases.sessions(defaults)]
         cls.katago_answers, cls.differences = [], []
         for session in cls.sessions:
             both = cls.ask(PROGRAM, session), cls.ask(katago, session)

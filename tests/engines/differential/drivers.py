@@ -125,7 +125,7 @@ class JsonEngine(Engine):
         if not any("error" in answer for answer in answers):
             turns = sum(len(set(query.get("analyzeTurns", [0]))) for query in queries.values())
             self.read_while(answers, lambda: sum(map(is_final, answers)) < turns)
-        step = "\n".join(r if isinstance(r, str) else json.dumps(r) for r in case.steps)
+        step = " ".join(r if isinstance(r, str) else json.dumps(r) for r in case.steps)
         yield step, read_answers(queries, answers)
 
 

@@ -196,19 +196,20 @@ def records():
         yield script(*steps)._replace(name=f"saved and loaded, {preset}")
 
 
-def parameters(names):
+def parameters(defaults):
     """Each of KataGo's parameters, with values of every kind. None is followed by a search."""
     yield script("kata-list-params", "kata-get-params")
-    yield from each([f"kata-get-param {name}" for name in [*names, "colour", ""]])
+    yield from each([f"kata-get-param {name}" for name in [*defaults, "colour", ""]])
     yield from each("kata-set-param colour red; kata-set-param; kata-set-param maxVisits 1 2")
     for values in ({"maxVisits": 7, "maxTime": "2.5"}, {"maxVisits": 9, "colour": 1}, {}, [1]):
         yield script(f"kata-set-params {json.dumps(values)}", "kata-get-param maxVisits")
     yield script("kata-set-params")
     yield script(f"kata-set-param maxPlayouts {2**50}", "kata-get-param maxPlayouts")
-    for name in names:
+    for name, default in defaults.items():
         for value in ("0.5", "3", "20", "-1", "true", "false", "WHITE"):
             steps = [f"kata-set-param {name} {value}", f"kata-get-param {name}"]
-            yield Case(steps[0], steps)
+            # KataGo keeps some values that it has refused, and then refuses every other change.
+            yield Case(steps[0], [*steps, f"kata-set-param {name} {str(default).lower()}"])
 
 
 def effects():
@@ -286,12 +287,12 @@ def configurations():
     yield configured("human alone", {"humanSLProfile": "rank_2d"}, *game, search, model="human")
 
 
-def sessions(parameter_names):
+def sessions(defaults):
     kinds = (basics, sizes, rules, moves, set_ups, clocks, endings, records, effects)
     for kind in kinds:
         yield Session(kind.__name__, "gtp", list(kind()))
     yield Session("searches", "gtp", list(searches()), {"analysisWideRootNoise": 0})
-    yield Session("parameters", "gtp", list(parameters(parameter_names)))
+    yield Session("parameters", "gtp", list(parameters(defaults)))
     yield Session("longer searches", "gtp", list(longer_searches()), {"maxVisits": 40})
     yield Session("human profiles", "gtp", list(human_profiles()), human_model="human")
     yield from configurations()
