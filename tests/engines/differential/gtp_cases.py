@@ -57,6 +57,8 @@ def basics():
     for komi in "0 -3 6.5 +7 7.50 1e1 150 -150 150.5 401 6.25 nan seven".split():
         yield script(f"komi {komi}", "get_komi", RAW, after=OPENING)
     yield from each("komi; komi 5 6", "get_komi")
+    # There is no human-style network here.
+    yield from each("kata-set-param humanSLProfile rank_5k; kata-set-param humanSLChosenMoveProp 1")
 
 
 def sizes():
@@ -292,7 +294,7 @@ def sessions(defaults):
     for kind in kinds:
         yield Session(kind.__name__, "gtp", list(kind()))
     yield Session("searches", "gtp", list(searches()), {"analysisWideRootNoise": 0})
-    yield Session("parameters", "gtp", list(parameters(defaults)))
+    yield Session("parameters", "gtp", list(parameters(defaults)), human_model="human")
     yield Session("longer searches", "gtp", list(longer_searches()), {"maxVisits": 40})
     yield Session("human profiles", "gtp", list(human_profiles()), human_model="human")
     yield from configurations()

@@ -111,8 +111,7 @@ def restrictions():
     yield from each("avoidMoves", [[rule(p, "C4 D3 C6", 999) for p in "BW"]], maxVisits=40)
 
 
-def overrides(defaults):
-    """`defaults` has all of KataGo's parameters."""
+def overrides():
     changes = [{"reportAnalysisWinratesAs": who} for who in "BLACK WHITE SIDETOMOVE b w x".split()]
     for player in ("BLACK", "WHITE"):
         changes.append({"playoutDoublingAdvantage": -1.5, "playoutDoublingAdvantagePla": player})
@@ -142,7 +141,6 @@ def overrides(defaults):
     yield from each("overrideSettings", [{"maxVisits": 9}, {"maxVisits": 30, "maxPlayouts": 8}])
     yield from each("overrideSettings", [{"maxTime": 0.2}], maxVisits=ENDLESS)
     yield from each("overrideSettings", [{"wideRootNoise": 0.04}], maxVisits=40)
-    yield from each("overrideSettings", [{key: value} for key, value in defaults.items()])
 
 
 def actions():
@@ -205,10 +203,12 @@ def configurations():
 
 
 def sessions(defaults):
-    for kind in (requests, positions, games, restrictions):
+    """`defaults` has all of KataGo's parameters."""
+    for kind in (requests, positions, games, restrictions, overrides):
         yield Session(kind.__name__, "analysis", list(kind()))
     # Without this key, clear_cache crashes KataGo 1.16.4.
     yield Session("actions", "analysis", list(actions()), {"useEvalCache": "true"})
-    yield Session("overrides", "analysis", list(overrides(defaults)))
+    cases = list(each("overrideSettings", [{key: value} for key, value in defaults.items()]))
+    yield Session("parameters", "analysis", cases, human_model="human")
     yield Session("human profiles", "analysis", list(human_profiles()), human_model="human")
     yield from configurations()
