@@ -70,7 +70,7 @@ class AnalysisEngine {
     const auto query = std::make_shared<const Query>(parse_query(request, options_));
     read_field(request, "overrideSettings",
                [&](const Json&) { evaluators_.check(query->options); });
-    inert_.name("a query", query->inert_keys);
+    name_inert(options_, "a query", query->inert_keys);
     for (const FieldError& warning : query->warnings) {
       complain(request, {{"warning", warning.what()}, {"field", warning.field()}});
     }
@@ -113,7 +113,6 @@ class AnalysisEngine {
 
   const Options options_;
   Evaluators evaluators_;
-  InertLog inert_;
   std::mutex output_mutex_;
   Scheduler scheduler_;
 };

@@ -11,18 +11,8 @@
 namespace hornbeam::go_engine {
 namespace {
 
-using Node = NodeView<go::Position>;
-
 /// Adding zero turns -0 into 0.
 double six_decimals(double number) { return std::round(number * 1e6) / 1e6 + 0.0; }
-
-std::optional<Node> child_of(const std::optional<Node>& node, go::Move move) {
-  if (!node) return std::nullopt;
-  for (const Node& child : node->children()) {
-    if (child.move() == move) return child;
-  }
-  return std::nullopt;
-}
 
 Json policy_json(const std::vector<float>& policy) {
   Json list = Json::array();
@@ -78,7 +68,9 @@ class Describer {
   }
 
   [[nodiscard]] Json root(const Report<go::Position>& report) const {
-    const go::Value value = seen(report.value);
+    // The tree's own utility is corrected by the subtree bias, and would not fit the win rate.
+    const go::Value value =
+        seen(search_.values().of_evaluation(report.value, root_.position.to_move()));
     const PositionHashes hashes = hashes_of(root_.position);
     Json info{{"visits", report.visits},
               {"utility", six_decimals(value.utility)},
@@ -153,7 +145,8 @@ class Describer {
               {"scoreLead", six_decimals(value.lead)},
               {"scoreSelfplay", six_decimals(value.score_mean)},
               {"prior", tools::json_number(root_.policy[root_.index(move.move)])},
-              {"lcb", six_decimals(value.winrate() - doubt / (2 * lcb_.utility_radius))},
+              {"lcb", six_decimals(value.winrate() - doubt * search_.values().win_factor /
+                                                         (2 * lcb_.utility_radius))},
               {"utilityLcb", six_decimals(value.utility - doubt)},
               {"weight", static_cast<double>(visits)},
               {"edgeWeight", static_cast<double>(move.visits)},
@@ -215,6 +208,14 @@ void append_pair(std::string& line, const std::string& key, const Json& value) {
 
 }  // namespace
 
+std::optional<Node> child_of(const std::optional<Node>& node, go::Move move) {
+  if (!node) return std::nullopt;
+  for (const Node& child : node->children()) {
+    if (child.move() == move) return child;
+  }
+  return std::nullopt;
+}
+
 go::Color viewer_of(Perspective perspective, go::Color to_move) {
   if (perspective == Perspective::side_to_move) return to_move;
   return perspective == Perspective::black ? go::Color::black : go::Color::white;
@@ -240,7 +241,7 @@ Json findings(const Search& search, const Report<go::Position>& report, const Ro
   all["moveInfos"] = describe.moves(report);
   if (wanted.root) all["rootInfo"] = describe.root(report);
   describe.add_ownership(all, search.root(), true, wanted.ownership, wanted.ownership_stdev);
-  if (wanted.policy) all["policy"] = policy_json(root.policy);
+  if (wanted.policy) all["policy"] = policy_json(root.outputs.main.policy);
   if (wanted.policy && root.outputs.human)
     all["humanPolicy"] = policy_json(root.outputs.human->policy);
   return all;
@@ -278,7 +279,7 @@ std::string lz_line(const Json& findings) {
     line += " info";
     for (const char* key : {"move", "visits"}) append_pair(line, key, move[key]);
     for (const char* key : {"winrate", "prior", "lcb"}) {
-      append_pair(line, key, std::lround(1e4 * std::clamp(move[key].get<double>(), 0.0, 1.0)));
+      append_pair(line, key, std::lround(1e4 * move[key].get<double>()));
     }
     for (const char* key : {"order", "pv"}) append_pair(line, key, move[key]);
   }

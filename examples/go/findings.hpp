@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 namespace hornbeam::go_engine {
 
 using Search = go::Player::Search;
+using Node = NodeView<go::Position>;
 using tools::Json;
 
 /// Which of the optional parts a client asks for.
@@ -32,6 +34,9 @@ struct Wanted {
     return ownership || ownership_stdev || moves_ownership || moves_ownership_stdev;
   }
 };
+
+/// Empty unless the move has a visit.
+std::optional<Node> child_of(const std::optional<Node>& node, go::Move move);
 
 /// Whose view the numbers take when `to_move` is to move.
 go::Color viewer_of(Perspective perspective, go::Color to_move);

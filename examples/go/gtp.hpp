@@ -17,7 +17,6 @@
 
 #include "go/evaluators.hpp"
 #include "go/game_clock.hpp"
-#include "go/inert_keys.hpp"
 
 namespace hornbeam::go_engine {
 
@@ -71,7 +70,6 @@ struct Session {
 
   Random random;
   Seconds thinking_time{};
-  InertLog inert;
 
   std::string id;  ///< Of the command that is being answered.
   bool reply_is_open = false;

@@ -6,6 +6,7 @@
 
 #include "go/diagram.hpp"
 #include "go/gtp.hpp"
+#include "go/json_position.hpp"
 #include "go/log.hpp"
 #include "tools/destination.hpp"
 
@@ -58,7 +59,8 @@ std::string komi(Session& session, Words words) {
 std::string play(Session& session, Words words) {
   const go::Color color = failing_as("syntax error", [&] { return go::parse_color(words[0]); });
   failing_as("illegal move", [&] {
-    session.game.play_checked({color, parse_move(session.game, words[1])}, session.options.play);
+    session.game.play_checked({color, parse_point(words[1], session.game.setup())},
+                              session.options.play);
   });
   return {};
 }
@@ -72,7 +74,8 @@ std::string set_position(Session& session, Words words) {
   if (words.size() % 2 == 1) throw Error("syntax error: expected pairs of a colour and a vertex");
   go::Setup setup = empty_board(session.game);
   for (std::size_t i = 0; i < words.size(); i += 2) {
-    setup.stones.push_back({go::parse_color(words[i]), parse_move(session.game, words[i + 1])});
+    setup.stones.push_back(
+        {go::parse_color(words[i]), parse_point(words[i + 1], session.game.setup())});
   }
   session.game = go::Position(setup);
   return {};
@@ -154,7 +157,7 @@ std::string set_free_handicap(Session& session, Words words) {
   session.game = failing_as("bad vertex list", [&] {
     std::vector<go::Turn> stones;
     for (const auto word : words)
-      stones.push_back({go::Color::black, parse_move(session.game, word)});
+      stones.push_back({go::Color::black, parse_point(word, session.game.setup())});
     return with_handicap(session.game, std::move(stones));
   });
   return {};
@@ -220,7 +223,7 @@ std::vector<GtpCommand> game_commands() {
   constexpr std::size_t any = GtpCommand::any;
   return {
       {"boardsize", "SIZE or WIDTH:HEIGHT", 1, 2, boardsize},
-      {"rectangular_boardsize", "WIDTH HEIGHT", 2, 2, boardsize},
+      {"rectangular_boardsize", "WIDTH HEIGHT", 1, 2, boardsize},
       {"clear_board", "", 0, 0, clear_board},
       {"komi", "POINTS", 1, 1, komi},
       {"get_komi", "", 0, 0,

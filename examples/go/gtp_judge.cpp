@@ -9,13 +9,12 @@
 namespace hornbeam::go_engine {
 namespace {
 
-/// A short search, to judge the board rather than to find a move.
+/// A short search, to judge the board rather than to find a move. A player that is weakened to a
+/// few visits must still count rightly, so it has limits of its own.
 Report<go::Position> glance(Session& session, const go::Position& position, bool ownership) {
-  const std::uint64_t visits = std::min<std::uint64_t>(session.options.common.visit_limit(), 64);
   const NetworkUse use = session.use_for(Purpose::count, position, position.color_to_move());
   return session.player_for(use, Purpose::count)
-      .analyze(position, session.limits({.visits = visits, .seconds = 2}),
-               {.ownership = ownership});
+      .analyze(position, session.limits({.visits = 64, .seconds = 2}), {.ownership = ownership});
 }
 
 /// Whether the rules have counted the board already, with no agreement about dead stones.
@@ -55,7 +54,11 @@ go::Count count(Session& session) {
 float final_margin(Session& session) {
   const go::Position& game = session.game;
   const float counted = count(session).white_margin;
-  if (game.play_has_stopped()) return counted;
+  // With the button, it takes a third pass to end a game that both players think over.
+  const std::vector<go::Turn> turns = game.history();
+  const bool both_passed =
+      turns.size() >= 2 && turns.back().move.is_pass() && turns[turns.size() - 2].move.is_pass();
+  if (game.play_has_stopped() || both_passed) return counted;
   // While borders are open a count means little, so it is moved in whole points to the estimate.
   const float lead = go::Values::cross(glance(session, game, false).value, game.to_move(), 1).lead;
   const float gap = std::round(lead - counted);

@@ -15,7 +15,7 @@ namespace {
 /// What a command does besides naming its move.
 struct Manner {
   bool plays = false;
-  bool may_resign = true;
+  bool is_trial = false;  ///< It leaves no trace on the game or the clock, and never resigns.
   bool is_cancellable = false;
   bool logs = false;
   bool captures_dead = false;
@@ -170,7 +170,7 @@ class Turn {
   std::string conclude(go::Move move, const go::Value& value) {
     const go::Position& position = root_.position;
     std::string vertex = position.move_text(move);
-    if (!manner_.may_resign) return vertex;
+    if (manner_.is_trial) return vertex;
     clock().spend(elapsed());
     session_.white_chances.push_back(
         go::Values::cross(value, position.to_move(), 1).win_minus_loss);
@@ -201,6 +201,8 @@ std::string generate(Session& session, Words words) {
   Request request = dialect == Dialect::silent
                         ? Request{game_for(session, go::parse_color(words[0]))}
                         : parse_request(session, words, dialect);
+  // As in KataGo, the colour stays the one to move. GTP asks `reg_genmove` to change nothing.
+  if (!manner.is_trial) session.game = request.position;
   if (dialect != Dialect::silent) session.open_reply();
   const auto answer = [&session, request = std::move(request)](std::stop_token stop) {
     const std::string move = Turn(session, request, manner, std::move(stop)).take();
@@ -229,7 +231,7 @@ std::vector<GtpCommand> move_commands() {
       {"genmove_debug", "COLOUR", 1, 1, generate<Manner{.plays = true, .logs = true}>},
       {"kgs-genmove_cleanup", "COLOUR", 1, 1,
        generate<Manner{.plays = true, .captures_dead = true}>},
-      {"reg_genmove", "COLOUR", 1, 1, generate<Manner{.may_resign = false}>},
+      {"reg_genmove", "COLOUR", 1, 1, generate<Manner{.is_trial = true}>},
       {"kata-search", "COLOUR", 1, 1, generate<Manner{}>},
       {"kata-search_debug", "COLOUR", 1, 1, generate<Manner{.logs = true}>},
       {"kata-search_cancellable", "COLOUR", 1, 1, generate<cancellable>},

@@ -30,6 +30,7 @@ std::string start_analysis(Session& session, Words words) {
   Request request = parse_request(session, words, dialect);
   if (!request.interval) request.interval = Seconds(1);
   session.own_move_key.reset();
+  session.game = request.position;  // As in KataGo, the colour stays the one to move.
   session.open_reply();
   session.background = [&session, request = std::move(request)](std::stop_token stop) {
     analyze(session, request, std::move(stop));
@@ -55,16 +56,22 @@ std::string benchmark(Session& session, Words words) {
   return speed_line(limits.threads, positions.size(), all_visits, elapsed);
 }
 
-/// What the last search found, if it was of this position.
-std::string debug_moves(Session& session, Words /*words*/) {
-  if (!session.player || session.player->search().position().history() != session.game.history())
-    return "this position has not been searched";
+/// What the last search found after these moves, if it was of this position. KataGo's `rawstats`
+/// asks for the priors, which are always there.
+std::string debug_moves(Session& session, Words words) {
+  std::optional<NodeView<go::Position>> node;
+  if (session.player && session.player->search().position().history() == session.game.history())
+    node = session.player->search().root();
+  for (const std::string_view word : words) {
+    if (word != "rawstats") node = child_of(node, parse_move(session.game, word));
+  }
+  if (!node) return "this position has not been searched";
   std::vector<std::string> lines;
-  for (const MoveReport<go::Position>& move : session.player->search().report().moves) {
-    if (move.visits == 0) continue;
+  for (const NodeView<go::Position>& child : node->children()) {
+    const go::Value value = go::Values::cross(child.value(), child.to_move(), node->to_move());
     lines.push_back(fmt::format("{} visits {} prior {:.4f} winrate {:.4f} lead {:.2f}",
-                                session.game.move_text(move.move), move.visits, move.prior,
-                                move.value.winrate(), move.value.lead));
+                                session.game.move_text(child.move()), child.visits(), child.prior(),
+                                value.winrate(), value.lead));
   }
   return tools::join(lines, "\n");
 }

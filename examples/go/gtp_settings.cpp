@@ -3,6 +3,7 @@
 #include <array>
 
 #include "go/gtp.hpp"
+#include "go/inert_keys.hpp"
 #include "go/katago_config.hpp"
 #include "go/log.hpp"
 
@@ -10,6 +11,7 @@ namespace hornbeam::go_engine {
 namespace {
 
 std::string set_rules(Session& session, Words words) {
+  if (go::komi_in_rules(whole(words))) throw Error("the komi is set by the command `komi`");
   session.game.set_rules(go::parse_rules(whole(words)));
   return {};
 }
@@ -49,7 +51,7 @@ void set_parameters(Session& session, const Json& values) {
   }
   session.evaluators->check(changed);
   session.options = changed;
-  session.inert.name("kata-set-param", inert);
+  name_inert(changed, "kata-set-param", inert);
   if (drops_tree) session.player.reset();
 }
 

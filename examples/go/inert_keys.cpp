@@ -4,35 +4,62 @@
 #include <array>
 
 #include "go/log.hpp"
+#include "go/parameter_kinds.hpp"
 
 namespace hornbeam::go_engine {
 namespace {
 
-struct InertGroup {
-  std::string_view reason;
-  std::string_view defaults;  ///< KataGo's, as KEY=VALUE between spaces.
+/// With KataGo's default and range. A switch has no range.
+struct InertKey {
+  std::string_view name;
+  Json usual;
+  double least = 0;
+  double most = 0;
 };
 
-constexpr std::array inert_groups{
-    InertGroup{"Tunes KataGo's clock; ours plans its time in its own way",
-               "treeReuseCarryOverTimeFactor=0.0 overallocateTimeFactor=1.0 midgameTimeFactor=1.0 "
-               "midgameTurnPeakTime=130.0 endgameTurnTimeDecay=100.0 obviousMovesTimeFactor=1.0 "
-               "obviousMovesPolicyEntropyTolerance=0.3 obviousMovesPolicySurpriseTolerance=0.15 "
-               "futileVisitsThreshold=0.0 minPlayoutsPerThread=8.0"},
-    InertGroup{"Fixed at KataGo's default",
-               "dynamicScoreCenterZeroWeight=0.2 cpuctUtilityStdevPriorWeight=2.0 fpuLossProp=0.0 "
-               "rootFpuLossProp=0.0 fpuParentWeightByVisitedPolicy=true fpuParentWeight=0.0 "
-               "fpuParentWeightByVisitedPolicyPow=2.0 noisePruningCap=1e+50 "
-               "uncertaintyExponent=1.0 graphSearchRepBound=11 graphSearchCatchUpLeakProb=0.0 "
-               "rootDesiredPerChildVisitsCoeff=0.0 useNonBuggyLcb=true"},
-    InertGroup{"Tunes KataGo's subtree value bias",
-               "subtreeValueBiasFreeProp=0.8 subtreeValueBiasWeightExponent=0.85 "
-               "subtreeValueBiasTableNumShards=65536"},
-    InertGroup{"We end a game in our own way, which fills dame and makes no useless move",
-               "rootEndingBonusPoints=0.5 rootPruneUselessMoves=true fillDameBeforePass=true "
-               "enableMorePassingHacks=true"},
-    InertGroup{"Symmetric moves are searched apart", "rootSymmetryPruning=true"},
+struct InertGroup {
+  std::string_view reason;
+  std::vector<InertKey> keys;
 };
+
+const std::vector<InertGroup>& inert_groups() {
+  static const std::vector<InertGroup> groups{
+      {"Tunes KataGo's use of time; we plan ours in another way",
+       {{"treeReuseCarryOverTimeFactor", 0.0, 0, 1},
+        {"overallocateTimeFactor", 1.0, 0.01, 100},
+        {"midgameTimeFactor", 1.0, 0.01, 100},
+        {"midgameTurnPeakTime", 130.0, 0, 1000},
+        {"endgameTurnTimeDecay", 100.0, 0, 1000},
+        {"obviousMovesTimeFactor", 1.0, 0.01, 1},
+        {"obviousMovesPolicyEntropyTolerance", 0.3, 0.001, 2},
+        {"obviousMovesPolicySurpriseTolerance", 0.15, 0.001, 2},
+        {"futileVisitsThreshold", 0.0, 0, 1},
+        {"minPlayoutsPerThread", 8.0, 0, 1e20}}},
+      {"Tunes a detail of KataGo's search that is fixed here",
+       {{"dynamicScoreCenterZeroWeight", 0.2, 0, 1},
+        {"cpuctUtilityStdevPriorWeight", 2.0, 0, 100},
+        {"fpuLossProp", 0.0, 0, 1},
+        {"rootFpuLossProp", 0.0, 0, 1},
+        {"fpuParentWeight", 0.0, 0, 1},
+        {"fpuParentWeightByVisitedPolicy", true},
+        {"fpuParentWeightByVisitedPolicyPow", 2.0, 0, 5},
+        {"noisePruningCap", 1e50, 0, 1e50},
+        {"uncertaintyExponent", 1.0, 0, 2},
+        {"graphSearchRepBound", 11, 3, 50},
+        {"graphSearchCatchUpLeakProb", 0.0, 0, 1},
+        {"rootDesiredPerChildVisitsCoeff", 0.0, 0, 100},
+        {"useNonBuggyLcb", true},
+        {"subtreeValueBiasFreeProp", 0.8, 0, 1},
+        {"subtreeValueBiasWeightExponent", 0.85, 0, 1},
+        {"subtreeValueBiasTableNumShards", 65536, 1, 1e9}}},
+      {"We end a game in our own way, which fills dame and makes no useless move",
+       {{"rootEndingBonusPoints", 0.5, -1, 1},
+        {"rootPruneUselessMoves", true},
+        {"fillDameBeforePass", true},
+        {"enableMorePassingHacks", true}}},
+      {"Symmetric moves are searched apart", {{"rootSymmetryPruning", true}}}};
+  return groups;
+}
 
 constexpr std::array families{
     InertFamily{"log startupPrintMessageToStderr homeDataDir",
@@ -48,34 +75,31 @@ constexpr std::array families{
                 "No patterns are avoided"},
     InertFamily{"useEvalCache evalCacheMinVisits", "Searches share only the network's results"},
     InertFamily{"friendlyPass", "The rules say whether dead stones are captured before a pass"},
-    InertFamily{"forDeterministicTesting debugSkipNeuralNet nnForcedSymmetry",
+    InertFamily{"forDeterministicTesting debugSkipNeuralNet",
                 "For KataGo's own tests; see `--seed` and `--net uniform`"},
 };
 
-/// Of the same type as its default.
-Json inert_value(std::string_view text, std::string_view usual) {
-  if (usual == "true" || usual == "false") return tools::parse_switch(text);
-  if (usual.find_first_of(".e") == usual.npos) return tools::parse_integer(text, 0, INT64_MAX);
-  return tools::parse_real(text, -1e300, 1e300);
+Json parse_value(const InertKey& key, std::string_view text) {
+  if (key.usual.is_boolean()) return tools::parse_switch(text);
+  if (key.usual.is_number_float()) return row::parse<double>(text, key.least, key.most);
+  return row::parse<int>(text, key.least, key.most);
 }
 
 }  // namespace
 
 Parameters inert_parameters(Options& options) {
   Parameters list;
-  for (const InertGroup& group : inert_groups) {
-    for (const std::string_view pair : tools::split_words(group.defaults)) {
-      const std::string_view name = pair.substr(0, pair.find('='));
-      const std::string_view usual = pair.substr(name.size() + 1);
-      const auto set = [&options, name, usual](std::string_view text) {
-        options.inert[std::string(name)] = inert_value(text, usual).dump();
+  for (const InertGroup& group : inert_groups()) {
+    for (const InertKey& key : group.keys) {
+      const auto set = [&options, &key](std::string_view text) {
+        options.inert[key.name] = parse_value(key, text).dump();
       };
-      const auto get = [&options, name, usual] {
-        const auto given = options.inert.find(std::string(name));
-        return inert_value(given == options.inert.end() ? usual : given->second, usual);
+      const auto get = [&options, &key] {
+        const auto given = options.inert.find(key.name);
+        return given == options.inert.end() ? key.usual : Json::parse(given->second);
       };
       list.push_back(
-          {.name = name, .help = group.reason, .set = set, .get = get, .has_effect = false});
+          {.name = key.name, .help = group.reason, .set = set, .get = get, .has_effect = false});
     }
   }
   return list;
@@ -91,12 +115,13 @@ bool is_of_inert_family(std::string_view key) {
   });
 }
 
-void InertLog::name(const std::string& source, const std::vector<std::string>& keys) {
+void name_inert(const Options& options, const std::string& source,
+                const std::vector<std::string>& keys) {
   std::vector<std::string> fresh;
   for (const std::string& key : keys) {
     // KaTrain shows any line with "error" in it as a failure.
     const std::string shown = key == "logErrorsAndWarnings" ? "log*AndWarnings" : key;
-    if (named_.insert(key).second) fresh.push_back(tools::quote(shown));
+    if (options.named_inert->insert(key).second) fresh.push_back(tools::quote(shown));
   }
   if (!fresh.empty()) log_line("No effect here, from " + source + ": " + tools::join(fresh, ", "));
 }

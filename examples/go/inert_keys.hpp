@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,13 +22,8 @@ struct InertFamily {
 std::span<const InertFamily> inert_families();
 bool is_of_inert_family(std::string_view key);
 
-/// Names each such key once, on standard error.
-class InertLog {
- public:
-  void name(const std::string& source, const std::vector<std::string>& keys);
-
- private:
-  std::set<std::string> named_;
-};
+/// On standard error, those that these options and their copies have not named before.
+void name_inert(const Options& options, const std::string& source,
+                const std::vector<std::string>& keys);
 
 }  // namespace hornbeam::go_engine

@@ -59,7 +59,10 @@ void read_rules(const Json& json, go::Setup& setup) {
 }
 
 go::Move as_move(const Json& json, const go::Setup& board) {
-  const std::string text = as_text(json);
+  return parse_point(as_text(json), board);
+}
+
+go::Move parse_point(std::string_view text, const go::Setup& board) {
   const std::size_t comma = text.find(',');
   if (!text.starts_with('(') || !text.ends_with(')') || comma == text.npos) {
     return go::parse_vertex(text, board.width, board.height);

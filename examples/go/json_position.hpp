@@ -54,6 +54,7 @@ float as_komi(const Json& json);
 /// Also sets the komi: that which the rules hold, or else their usual one.
 void read_rules(const Json& json, go::Setup& setup);
 /// A GTP vertex, or `(x,y)` from the top left.
+go::Move parse_point(std::string_view text, const go::Setup& board);
 go::Move as_move(const Json& json, const go::Setup& board);
 /// Like `[["B", "Q16"], ["W", "pass"]]`; at most 10,000.
 std::vector<go::Turn> as_turns(const Json& json, const go::Setup& board);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "go/inert_keys.hpp"
 #include "go/log.hpp"
 
 namespace hornbeam::go_engine {
@@ -73,7 +74,7 @@ void KatagoConfig::apply(const tools::Config& config) {
       log_unknown(place, entry.key, table);
     }
   }
-  inert_.name(config.file, inert);
+  name_inert(options_, config.file, inert);
 }
 
 void KatagoConfig::apply_overrides(std::string_view text) {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "go/inert_keys.hpp"
+#include "go/parameters.hpp"
 #include "tools/config.hpp"
 
 namespace hornbeam::go_engine {
@@ -24,7 +24,6 @@ class KatagoConfig {
   void apply(const tools::Config& config);
 
   Options& options_;
-  InertLog inert_;
   bool has_file_ = false;
 };
 

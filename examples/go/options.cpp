@@ -9,6 +9,7 @@ void Options::take_katago_defaults() {
   resign.least_moves = 0;
   player.conservative_pass = true;
   fallback = {.seconds = 5};
+  pondering = {};
 }
 
 go::Setup Options::setup() const {
@@ -39,6 +40,7 @@ go::KatagoPuct Options::rule_for(Purpose purpose) const {
 katago::EvaluatorOptions Options::network_for(Purpose purpose, go::Color player) const {
   katago::EvaluatorOptions chosen = network;
   chosen.seed = common.seed;
+  if (forced_symmetry >= 0) chosen.symmetry = forced_symmetry;
   chosen.root_optimism = root_optimism.value_or(std::min(network.optimism, network.root_optimism));
   chosen.ignore_pre_root_history =
       purpose == Purpose::analysis

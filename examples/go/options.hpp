@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -100,6 +102,7 @@ struct Options {
   Recompute method_sizes = go::katago_recompute;  ///< What a method gets when it is switched on.
   RootPolicy root{};
   katago::EvaluatorOptions network = katago::options_for_play();
+  int forced_symmetry = -1;
   std::optional<float> root_optimism{};
   std::optional<float> advantage{};
   std::optional<go::Color> advantaged{};  ///< By default, whoever is to move at the root.
@@ -127,7 +130,8 @@ struct Options {
   bool threads_are_katagos = false;
   bool started_as_katago = false;
   /// The values of KataGo's parameters that have no effect, for `kata-get-param`.
-  std::map<std::string, std::string> inert{};
+  std::map<std::string_view, std::string> inert{};
+  std::shared_ptr<std::set<std::string>> named_inert = std::make_shared<std::set<std::string>>();
 
   /// Where KataGo's defaults differ from ours, a file of KataGo's expects its own.
   void take_katago_defaults();

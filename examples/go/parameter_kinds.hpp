@@ -87,6 +87,11 @@ inline Parameter new_tree(Parameter parameter) {
   return reaching(Reach::tree, std::move(parameter));
 }
 
+inline Parameter gtp_only(Parameter parameter) {
+  parameter.is_for_queries = false;
+  return parameter;
+}
+
 inline Parameter flag(std::string_view name, std::string_view value, Parameter parameter) {
   parameter.flag = name;
   parameter.flag_value = value;

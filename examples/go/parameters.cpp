@@ -85,7 +85,8 @@ Parameters limits(Options& o) {
       flag("lag-buffer", "S",
            number("lagBuffer", o.lag_buffer, 0, 3600,
                   "Seconds left on the clock for the connection")),
-      flag("ponder", "", toggle("ponderingEnabled", o.ponder, "Think on the opponent's time")),
+      flag("ponder", "",
+           gtp_only(toggle("ponderingEnabled", o.ponder, "Think on the opponent's time"))),
       limit("maxVisitsPondering", o.pondering.visits, endless_visits, "As maxVisits, in pondering"),
       limit("maxPlayoutsPondering", o.pondering.playouts, endless_visits,
             "As maxPlayouts, in pondering"),
@@ -94,13 +95,13 @@ Parameters limits(Options& o) {
              "The share of the limits that is used after the opponent passes"),
       number("searchFactorAfterTwoPass", pace.after_two_passes, 0, 1,
              "The same after it has passed twice running"),
-      number("searchFactorWhenWinning", pace.when_winning, 0.01, 1,
-             "The same in a game that is surely won"),
-      number("searchFactorWhenWinningThreshold", pace.winning_threshold, 0, 1,
-             "Win less loss, over three turns, above which that share begins to apply"),
-      number("delayMoveScale", pace.delay_scale, 0, 1e4,
-             "Wait about so many seconds before a move, longer for an unlikely one"),
-      number("delayMoveMax", pace.most_delay, 0, 1e6, "The longest such wait")};
+      gtp_only(number("searchFactorWhenWinning", pace.when_winning, 0.01, 1,
+                      "The same in a game that is surely won")),
+      gtp_only(number("searchFactorWhenWinningThreshold", pace.winning_threshold, 0, 1,
+                      "Win less loss, over three turns, above which that share begins to apply")),
+      gtp_only(number("delayMoveScale", pace.delay_scale, 0, 1e4,
+                      "Wait about so many seconds before a move, longer for an unlikely one")),
+      gtp_only(number("delayMoveMax", pace.most_delay, 0, 1e6, "The longest such wait"))};
 }
 
 Parameters resources(Options& o) {
@@ -162,17 +163,18 @@ Parameters playing(Options& o) {
                       "Never count on a pass to end the game")),
       {"cleanupBeforePass", "Capture dead stones before a pass, even if the rules do not ask it",
        "true, auto", set_cleanup, [&o] { return o.cleans_up ? Json(true) : Json("auto"); }},
-      toggle("allowResignation", o.resigns, "Resign lost games"),
+      gtp_only(toggle("allowResignation", o.resigns, "Resign lost games")),
       flag("resign-threshold", "X",
-           number("resignThreshold", o.resign.threshold, -1, 0,
-                  "Resign below this win less loss; -1 never resigns")),
-      number("resignConsecTurns", o.resign.moves, 1, 100, "After so many turns below it"),
-      number("resignMinScoreDifference", o.resign.least_deficit, 0, 1000,
-             "Only when at least so many points behind"),
-      number("resignMinMovesPerBoardArea", o.resign.least_moves, 0, 1,
-             "Only after so many moves for each point of the board"),
-      toggle("genmoveAntiMirror", o.play_anti_mirror, "In play, counter an opponent who mirrors",
-             [&o] { return o.counters_mirror(Purpose::play); }),
+           gtp_only(number("resignThreshold", o.resign.threshold, -1, 0,
+                           "Resign below this win less loss; -1 never resigns"))),
+      gtp_only(number("resignConsecTurns", o.resign.moves, 1, 100, "After so many turns below it")),
+      gtp_only(number("resignMinScoreDifference", o.resign.least_deficit, 0, 1000,
+                      "Only when at least so many points behind")),
+      gtp_only(number("resignMinMovesPerBoardArea", o.resign.least_moves, 0, 1,
+                      "Only after so many moves for each point of the board")),
+      gtp_only(toggle("genmoveAntiMirror", o.play_anti_mirror,
+                      "In play, counter an opponent who mirrors",
+                      [&o] { return o.counters_mirror(Purpose::play); })),
       toggle("antiMirror", o.anti_mirror, "The same in analysis, and in play if only this is set",
              [&o] { return o.counters_mirror(Purpose::analysis); })};
 }
@@ -294,8 +296,8 @@ Parameters selection(Options& o) {
 
 /// KataGo has a switch and a size, where we have a size that may be 0.
 Parameters method(std::string_view on, std::string_view help, std::string_view size_name,
-                  std::string_view size_help, float& target, float& size) {
-  Parameter sizing = number(size_name, size, 1e-4, 10, size_help);
+                  std::string_view size_help, float& target, float& size, double most) {
+  Parameter sizing = number(size_name, size, 1e-4, most, size_help);
   sizing.set = [&, set = sizing.set](std::string_view text) {
     set(text);
     if (target > 0) target = size;
@@ -325,10 +327,10 @@ Parameters back_up(Options& o) {
   for (const Parameters& pair :
        {method("useUncertainty", "Weigh evaluations by the network's confidence",
                "uncertaintyCoeff", "The error at which one weighs about 1", used.uncertainty,
-               o.method_sizes.uncertainty),
+               o.method_sizes.uncertainty, 1),
         method("useNoisePruning", "Discount poor moves with more visits than their prior explains",
                "noisePruneUtilityScale", "The loss of utility that makes a move poor",
-               used.noise_pruning, o.method_sizes.noise_pruning)}) {
+               used.noise_pruning, o.method_sizes.noise_pruning, 10)}) {
     list.insert(list.end(), pair.begin(), pair.end());
   }
   for (Parameter& parameter : list) parameter.reach = Reach::tree;
@@ -344,8 +346,10 @@ Parameters network(Options& o) {
   return {
       {"nnRandomize", "Show each position in a random one of its symmetries", "true, false",
        set_randomize, [&net] { return Json(net.symmetry < 0); }},
-      number("rootNumSymmetriesToSample", o.root.symmetries, 1, 8,
-             "Average so many symmetries at the root"),
+      at_start(number("nnForcedSymmetry", o.forced_symmetry, -1, 7,
+                      "Or always in this one; -1 for none")),
+      new_tree(number("rootNumSymmetriesToSample", o.root.symmetries, 1, 8,
+                      "Average so many symmetries at the root")),
       number("nnPolicyTemperature", net.policy_temperature, 0.01, 5, "Above 1 flattens all priors"),
       number("policyOptimism", net.optimism, 0, 1, "Use the policy that looks for surprises"),
       number("rootPolicyOptimism", o.root_optimism, 0, 1,
@@ -374,7 +378,7 @@ Parameters protocols(Options& o) {
   return {{"reportAnalysisWinratesAs", "Whose win rates, scores and ownership are reported",
            "SIDETOMOVE, BLACK, WHITE", set_view, get_view},
           number("analysisPVLen", o.line_length, 0, 1000, "Moves of a line, after its first"),
-          toggle("ogsChatToStderr", o.chats, "Write each move's line for gtp2ogs's chat"),
+          gtp_only(toggle("ogsChatToStderr", o.chats, "Write each move's line for gtp2ogs's chat")),
           at_start(toggle("warnUnusedFields", o.warns_of_fields,
                           "Warn of a query's fields that mean nothing")),
           flag("quit-without-waiting", "",

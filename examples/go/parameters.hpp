@@ -33,6 +33,7 @@ struct Parameter {
   std::string_view flag_value{};  ///< What the help calls it. Empty for a switch.
   std::string_view group{};
   bool has_effect = true;
+  bool is_for_queries = true;
 
   /// As a configuration file would have it.
   [[nodiscard]] std::string text() const;

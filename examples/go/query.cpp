@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "go/inert_keys.hpp"
 #include "go/katago_config.hpp"
 
 namespace hornbeam::go_engine {
@@ -64,6 +65,8 @@ class QueryReader {
       const Parameter* parameter = find_parameter(table, key);
       const bool is_live = parameter != nullptr && parameter->reach != Reach::start;
       if (is_live) set_parameter(*parameter, setting_text(value));
+      if (is_live && !parameter->is_for_queries)
+        warn("overrideSettings", tools::quote(key) + " is only for GTP");
       // All queries share the threads.
       if (is_live ? !parameter->has_effect || parameter->name == "numSearchThreads"
                   : parameter == nullptr && is_of_inert_family(key)) {
@@ -122,6 +125,7 @@ class QueryReader {
     });
     std::set<std::size_t> seen;
     std::erase_if(turns, [&](const Query::Turn& turn) { return !seen.insert(turn.number).second; });
+    std::ranges::sort(turns, {}, &Query::Turn::number);
   }
 
   void read_outputs() {

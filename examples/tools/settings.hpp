@@ -44,7 +44,8 @@ struct Settings {
   Methods methods{};
 
   bool force = false;
-  std::vector<std::string> configs{};  ///< Files that the flags name, beside `net`; never written over.
+  std::vector<std::string>
+      configs{};  ///< Files that the flags name, beside `net`; never written over.
 
   [[nodiscard]] std::string net_name() const { return net.empty() ? "built-in" : net; }
   [[nodiscard]] bool on_gpu() const { return backend == "cuda" || provider != "cpu"; }

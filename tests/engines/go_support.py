@@ -92,7 +92,7 @@ def query(name="q", size=5, **fields):
 
 class GoTest(ProgramTest):
     def gtp(self, *arguments, visits=30):
-        return self.keep(Gtp("--threads", 1, "--visits", visits, *arguments))
+        return self.keep(Gtp("--threads", 1, "--seed", 0, "--visits", visits, *arguments))
 
     def analysis(self, *arguments):
         return self.keep(Analysis("--threads", 2, *arguments))

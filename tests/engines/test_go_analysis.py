@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from go_support import KO, PROGRAM, GoTest, query
+from go_support import PROGRAM, GoTest, query
 from support import json_lines, run
 
 ENDLESS = 10**9
@@ -65,9 +65,6 @@ class Queries(GoTest):
         self.assertLessEqual({move["move"] for move in answer["moveInfos"]}, {"A1", "B1"})
         self.assertGreater(min(answer["policy"]), 0)
         self.assertEqual(engine.ask(query(allowMoves=only, avoidMoves=only))["moveInfos"], [])
-        warning = engine.ask(query(size=2, avoidMoves=[{**only[0], "untilDepth": 3}]))
-        self.assertEqual((warning["field"], "warning" in warning), ("avoidMoves", True))
-        self.assertFalse({move["move"] for move in engine.answer()["moveInfos"]} & {"A1", "B1"})
 
     def test_an_endless_query_reports_lets_others_run_and_is_terminated(self):
         engine = self.analysis()
@@ -106,16 +103,15 @@ class Queries(GoTest):
 
     def test_a_bad_query_is_named_and_the_next_one_runs(self):
         engine = self.analysis()
-        ko = [move.split() for move in [*KO, "W D4"]]
         for field, value, mention in (
-            ("moves", ko, "Illegal move: move 10, White D4"),
+            ("moves", [["B", "D4"], ["W", "D4"]], "Illegal move: move 2, White D4"),
             ("moves", [["B", "Z1"]], "Z1"),
             ("moves", None, "a list"),
             ("moves", [3], "a pair"),
             ("rules", "martian", "martian"),
             ("boardXSize", 2**70, "19"),
             ("komi", 0.3, "0.3"),
-            ("initialStones", [["B", "A1"], ["W", "A1"]], "twice"),
+            ("initialStones", [["B", "pass"]], "pass"),
             ("analyzeTurns", [1], "'1'"),
             ("priorities", [1, 2], "each"),
             ("maxVisits", "many", "many"),

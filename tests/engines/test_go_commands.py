@@ -85,7 +85,7 @@ class Commands(GoTest):
             flags = ("-config", config, "-override-config", "logDir=x, lagBuffer=2")
             done = run(PROGRAM, "gtp", *flags, "-override-config", "hue=red", stdin=commands)
             visits, rules, komi, lag = (reply[2:] for reply in done.stdout.split("\n\n")[:4])
-            self.assertEqual((visits, komi, lag), ("12", "6.5", "2"))
+            self.assertEqual((visits, komi, lag), ("12", "6.5", "2.0"))
             self.assertRegex(rules, "POSITIONAL.*TERRITORY")
             self.assertEqual(
                 [done.stderr.count(key) for key in ("logDir", "hue", "maxV")], [1, 1, 0]

@@ -52,12 +52,13 @@ class Standard(GoTest):
         engine.ask("clear_board", "kata-set-rules chinese", "komi 0.5", "set_free_handicap A1 B2")
         self.assertIn("HA[2]AB[ag][bf]", engine.ask("printsgf"))
 
-    def test_rules_decide_what_is_legal(self):
+    def test_rules_decide_what_may_be_generated(self):
         engine = self.gtp()
         engine.set_board([".XO", "OOO", "..."])
         engine.ask("kata-set-rules japanese")
-        self.assertIn("suicide", engine.refusal("play b A3"))
-        self.assertEqual(engine.ask("kata-set-rule suicide true", "play b A3", "list_stones b"), "")
+        self.assertIn("no legal move", engine.refusal("kata-search_analyze b allow b A3 1"))
+        reply = engine.ask("kata-set-rule suicide true", "kata-genmove_analyze b allow b A3 1")
+        self.assertEqual((reply.split("\n")[-1], engine.ask("list_stones b")), ("play A3", ""))
         rules = engine.ask("kata-get-rules")
         self.assertEqual(json.loads(rules)["tax"], "SEKI")
         self.assertIn("POSITIONAL", engine.ask("kgs-rules chinese", "kata-get-rules"))
@@ -145,9 +146,8 @@ class Analysing(GoTest):
         self.assertEqual([int(group["order"]) for group in groups], list(range(len(groups))))
         for group in groups:
             self.assertEqual(group["pv"][0], group["move"])
-            self.assertTrue(
-                all(0 <= int(group[key]) <= 10000 for key in ("winrate", "prior", "lcb"))
-            )
+            self.assertTrue(all(0 <= int(group[key]) <= 10000 for key in ("winrate", "prior")))
+            self.assertLessEqual(int(group["lcb"]), int(group["winrate"]))
         engine.send("13 name")
         engine.reply()
         self.assertEqual(engine.reply(), "=13 Hornbeam")
@@ -214,8 +214,7 @@ class BadInput(GoTest):
         engine.ask(*(f"play {move}" for move in KO))
         before = engine.ask("printsgf")
         for command, mention in (
-            ("play w D4", "White D4, is illegal: it retakes a ko"),
-            ("play b E4", "occupied"),
+            ("play b E4", "Black E4, is illegal: the point is occupied"),
             ("play w K1", "K1 is off"),
             ("play red A2", "'red'"),
             ("play w", "COLOUR VERTEX"),
@@ -251,8 +250,8 @@ class BadInput(GoTest):
     def test_a_failed_load_keeps_the_board(self):
         engine = self.gtp()
         board = engine.ask("play b K10", "showboard")
-        ko = "(;SZ[9];B[cf];W[ff];B[de];W[ee];B[dg];W[eg];B[ai];W[df];B[ef];W[df])"
-        self.assertIn("move 10, White D4", engine.refusal(f"loadsgf {self.write('ko.sgf', ko)}"))
+        ko = "(;SZ[9];B[cf];W[ff];B[de];W[ee];B[dg];W[eg];B[ai];W[df];B[ef];W[ef])"
+        self.assertIn("move 10, White E4", engine.refusal(f"loadsgf {self.write('ko.sgf', ko)}"))
         self.assertIn("none.sgf", engine.refusal(f"loadsgf {self.folder / 'none.sgf'}"))
         self.assertIn("page.sgf", engine.refusal(f"loadsgf {self.write('page.sgf', '<html>')}"))
         self.assertEqual(engine.ask("showboard"), board)

@@ -100,7 +100,7 @@ class Reference(GoTest):
             if (margin := record["white_margin"]) is None:
                 continue
             set_up(engine, {**record, "rules": {**record["rules"], "friendlyPassOk": False}})
-            text = "0" if margin == 0 else f"{'BW'[margin > 0]}+{abs(margin):g}"
+            text = "0" if margin == 0 else f"{'BW'[margin > 0]}+{abs(margin):.1f}"
             self.assertEqual(engine.ask("final_score"), text, record["id"])
 
     def test_loadsgf_gives_the_recorded_boards(self):
@@ -133,10 +133,12 @@ class Reference(GoTest):
     def test_nothing_stale_follows_a_change_of_komi_rules_size_or_network(self):
         changes = ("komi 20", "kata-set-rules japanese", "boardsize 7")
         changes += (f"hornbeam-load_net {network('random-tiny-v10')}",)
-        used = self.gtp("--net", network(), "--size", 9, visits=8)
+        flags = ("--net", network(), "--size", 9, "--temperature", 0, "--early-temperature", 0)
+        flags += ("--override-config", "playoutDoublingAdvantage=0")
+        used = self.gtp(*flags, visits=8)
         for count, change in enumerate(changes, 1):
             used.ask("reg_genmove b", change)
-            fresh = self.gtp("--net", network(), "--size", 9, visits=8)
+            fresh = self.gtp(*flags, visits=8)
             search = ("kata-genmove_analyze b", "undo")
             self.assertEqual(used.ask(search[0]), fresh.ask(*changes[:count], search[0]), change)
             used.ask(search[1])
@@ -153,7 +155,8 @@ class Reference(GoTest):
         self.assertEqual(engine.ask(f"hornbeam-load_net {bare}", "kata-raw-nn 0"), outputs)
 
     def test_the_json_engine_gives_the_recorded_policy_and_ownership(self):
-        engine = self.analysis("-model", network(), "-override-config", "nnRandomize=false")
+        settings = "nnRandomize=false,ignorePreRootHistory=false"
+        engine = self.analysis("-model", network(), "-override-config", settings)
         for record in [r for r in expected(G170) if "pass" not in r["tags"]][::10]:
             size = {"boardXSize": record["width"], "boardYSize": record["height"]}
             fields = {key: record[key] for key in ("rules", "komi", "moves")}

@@ -71,4 +71,36 @@ TEST_CASE("resignation needs hopeless turns in a row, and not at the start") {
   CHECK_FALSE(resignation.observe(position, {.win_minus_loss = -1}, {.threshold = -1}));
 }
 
+TEST_CASE("a close game is played on, and so is a handicap game that goes to plan") {
+  const auto resigns = [](Position position, int moves, float lead, ResignOptions options = {}) {
+    while (position.move_count() < moves) position.play(Move::pass());
+    options.moves = 1;
+    return Resignation().observe(position, {.win_minus_loss = -1, .lead = lead}, options);
+  };
+  CHECK(resigns(Position(), 100, -5));
+  CHECK_FALSE(resigns(Position(), 100, -5, {.least_deficit = 10}));
+  CHECK_FALSE(resigns(Position(), 100, -5, {.least_moves = 0.4f}));
+  const Position handicap(
+      {.komi = 0.5f, .stones = fixed_handicap(4, 19, 19), .to_move = Color::white});
+  CHECK(head_start(handicap) == 51.5f);
+  CHECK_FALSE(resigns(handicap, 60, -200, {.least_moves = 0}));
+  CHECK_FALSE(resigns(handicap, 100, -40));
+  CHECK(resigns(handicap, 100, -70));
+  CHECK(resigns(handicap, 220, -40));
+}
+
+TEST_CASE("the dynamic advantage falls as White catches up, and comes back") {
+  const Position handicap(
+      {.komi = 0.5f, .stones = fixed_handicap(4, 19, 19), .to_move = Color::white});
+  DynamicAdvantage advantage;
+  CHECK(advantage.for_white(Position(), 0.045f) == 0);
+  CHECK(advantage.for_white(Position({.komi = 40}), 0.045f) == -1.25f);
+  std::vector<float> found;
+  for (const float chances : {-1.0f, 0.0f, 0.0f, -0.7f, -1.0f}) {
+    advantage.observe(handicap, {.win_minus_loss = chances}, 0.045f);
+    found.push_back(advantage.for_white(handicap, 0.045f));
+  }
+  CHECK(found == std::vector{2.125f, 2.0f, 1.875f, 1.875f, 2.0f});
+}
+
 }  // namespace counting_tests

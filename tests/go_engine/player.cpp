@@ -10,7 +10,9 @@ using namespace hornbeam;
 using go::Color;
 using go::Position;
 
-AnyEvaluator<Position> built_in() { return go_engine::Evaluators({}).model({}).evaluator; }
+AnyEvaluator<Position> built_in() {
+  return go_engine::Evaluators(go_engine::Options{}).model({}).evaluator;
+}
 
 std::uint64_t kept_visits(go::Player& player, const Position& position) {
   return player.analyze(position, {.visits = 1}).visits;
@@ -42,6 +44,58 @@ TEST_CASE("the tree is kept along the game, and only there") {
   SECTION("size") { position = Position({.width = 4, .height = 5}); }
   SECTION("turn") { position.set_to_move(Color::black); }
   CHECK(kept_visits(player, position) == 1);
+}
+
+/// Counts the roots that it evaluates. Below the root it prefers the first move, and there the
+/// last.
+struct RootCounter {
+  using Inputs = std::vector<bool>;
+  int* roots;
+
+  static std::uint64_t fingerprint() { return 1; }
+  static Inputs make_inputs(std::size_t rows) { return Inputs(rows); }
+  static void encode(const Leaf<Position>& leaf, Inputs& is_root) {
+    is_root[leaf.row()] = leaf.is_root();
+  }
+  void evaluate(Inputs& is_root, Results<Position> results) const {
+    for (std::size_t row = 0; row < results.size(); ++row) {
+      const std::span<float> priors = results[row].priors();
+      std::ranges::fill(priors, 1.0f);
+      priors[is_root[row] ? priors.size() - 2 : 0] = 100;
+      results[row].value() = {};
+      *roots += is_root[row] ? 1 : 0;
+    }
+  }
+};
+
+TEST_CASE("a root is evaluated once, and a kept one gets the priors of a root") {
+  int roots = 0;
+  go::Player player(RootCounter{&roots});
+  Position position({.width = 9, .height = 9});
+  position.play(player.choose(position, {.visits = 20}).best_move);
+  CHECK(roots == 1);
+  const auto report = player.analyze(position, {.visits = 200});
+  CHECK(roots == 2);
+  CHECK(report.best_move == go::Move::at(7, 8));
+  CHECK(report.counters.evaluations < 195);
+}
+
+TEST_CASE("a filter holds for each player to its own depth") {
+  go::MoveFilter filter;
+  filter.allow(Color::white, std::array{go::Move::at(0, 0), go::Move::at(1, 1)}, 4);
+  filter.avoid(Color::black, std::array{go::Move::pass()}, 3);
+  Position position({.width = 3, .height = 3});
+  position.filter_lines(filter);
+  CHECK(go::allowed_moves(position, filter).size() == 9);
+  std::vector<std::size_t> counts;
+  for (const char* move : {"C1", "A3", "B1", "B2", "C2"}) {
+    position.play(parse_move(position, move));
+    MoveList<go::Move> moves;
+    position.legal_moves(moves);
+    counts.push_back(moves.size());
+  }
+  CHECK(counts == std::vector<std::size_t>{2, 7, 1, 6, 5});
+  CHECK_THROWS_AS(filter.avoid(Color::black, std::array{go::Move::at(19, 0)}, 1), Error);
 }
 
 TEST_CASE("a move that is taken back keeps the tree") {

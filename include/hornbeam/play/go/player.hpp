@@ -193,12 +193,12 @@ class Player {
       for (const Move move : *moves) search_.advance(move);
     }
     // Utilities under different centres cannot be compared, so a tree keeps the one it began with
-    // until the score has moved too far from it.
+    // until a move finds the score too far from it.
     const NodeView<Position> kept = search_.root();
     const Value value = keeps && kept.visits() > 0 ? kept.value() : first_look_.value;
     const Values values = centered_on(options_.values, root, value);
     if (!keeps || kept.visits() == 0 ||
-        std::abs(values.center - center_) > values.board_scale / 3) {
+        (!stays && std::abs(values.center - center_) > values.board_scale / 3)) {
       SearchOptions search = options_.search;
       search.payload_bytes = scope.ownership ? ownership_bytes(root) : 0;
       search.play_on = true;
