@@ -141,6 +141,18 @@ class KaTrain(unittest.TestCase):
             self.assertGreater(self.distance(policy, neighbour, moves), 0.004)
             moves.append(move)
 
+    def test_the_antimirror_opponent_expects_more_from_a_mirrored_game(self):
+        board = self.new_game(19)
+        for vertex in "Q16 Q4 R14 O17 R6 O3 K16 Q10 M17 R12 M3 R8 O15 O5".split():
+            x, y = game.Move.from_gtp(vertex).coords
+            board.play(game.Move((x, y), "B"), analyze=False)
+            mirrored = board.play(game.Move((18 - x, 18 - y), "W"), analyze=False)
+        self.engine.config["max_visits"] = 40
+        mirrored.analyze(self.engine)
+        self.play("ai:antimirror")
+        expected = self.last_answer_with("antiMirror")["rootInfo"]
+        self.assertGreater(expected["utility"], mirrored.analysis["root"]["utility"] + 0.06)
+
     def test_every_other_opponent_plays(self):
         others = [name for name in constants.AI_STRATEGIES if name not in SPECIAL_OPPONENTS]
         self.assertIn("ai:antimirror", others)
