@@ -63,7 +63,10 @@ class Differential(unittest.TestCase):
         cls.sessions = [*gtp_cases.sessions(defaults), *json_cases.sessions(defaults)]
         cls.katago_answers, cls.differences = [], []
         for session in cls.sessions:
-            both = cls.ask(PROGRAM, session), cls.ask(katago, session)
+            # KataGo's cache leaves the history out of its keys, so it would mix cases up. Ours
+            # stays on: a setting that its keys lack then shows as a difference.
+            uncached = session._replace(settings={**session.settings, "nnCacheSizePowerOfTwo": -1})
+            both = cls.ask(PROGRAM, session), cls.ask(katago, uncached)
             for case, ours, theirs in zip(session.cases, *both, strict=True):
                 cls.katago_answers += theirs
                 cls.differences += compare(f"{session.name}: {case.name}", ours, theirs)

@@ -95,12 +95,15 @@ def read_answers(queries, answers):
     if errors:
         return {**errors[0], "status": "error", "message": Message(errors[0]["error"]), "error": ""}
     reports = {answer["id"]: answer for answer in answers if answer.get("isDuringSearch")}
+    results = [answer for answer in answers if is_final(answer)]
+    if not any("priority" in query or "priorities" in query for query in queries.values()):
+        results.sort(key=lambda answer: (answer["id"], answer["turnNumber"]))
     return {
         "status": "accepted",
         "warnings": sorted({answer["field"] for answer in answers if "warning" in answer}),
         "actions": [answer for answer in answers if "action" in answer],
         "reports": [read_result(queries[name], answer) for name, answer in reports.items()],
-        "results": [read_result(queries[a["id"]], a) for a in answers if is_final(a)],
+        "results": [read_result(queries[answer["id"]], answer) for answer in results],
     }
 
 

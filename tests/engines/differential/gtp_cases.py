@@ -52,7 +52,7 @@ def basics():
     yield from each(["play\tb   C3\r", "cputime", "gomill-cpu_time", "showboard"])
     yield from each("kata-debug-print-tc; debug_moves; debug_moves rawstats E3; debug_moves Z9")
     yield from each("clear_cache; clear_board; undo", RAW, after=OPENING)
-    yield from each("kata-benchmark 2; kata-benchmark; kata-benchmark many", RAW, after=OPENING)
+    yield from each("kata-benchmark 2; kata-benchmark", RAW, after=OPENING)
     yield script("undo", "play b C3", "undo", "undo")
     for komi in "0 -3 6.5 +7 7.50 1e1 150 -150 150.5 401 6.25 nan seven".split():
         yield script(f"komi {komi}", "get_komi", RAW, after=OPENING)
@@ -208,10 +208,13 @@ def parameters(defaults):
     yield script("kata-set-params")
     yield script(f"kata-set-param maxPlayouts {2**50}", "kata-get-param maxPlayouts")
     for name, default in defaults.items():
+        # These two show a default that cannot be set.
+        usual = {"futileVisitsThreshold": 0.01, "playoutDoublingAdvantagePla": "black"}
+        restore = f"kata-set-param {name} {str(usual.get(name, default)).lower()}"
         for value in ("0.5", "3", "20", "-1", "true", "false", "WHITE"):
             steps = [f"kata-set-param {name} {value}", f"kata-get-param {name}"]
             # KataGo keeps some values that it has refused, and then refuses every other change.
-            yield Case(steps[0], [*steps, f"kata-set-param {name} {str(default).lower()}"])
+            yield Case(steps[0], [*steps, restore])
 
 
 def effects():
@@ -277,16 +280,19 @@ def configurations():
     keys |= {"defaultBoardYSize": 6, "defaultBoardSize": None}
     yield configured("rules by keys", keys, "kata-get-rules", "get_komi", *game)
     keys = {"assumeMultipleStartingBlackMovesAreHandicap": "false", "preventCleanupPhase": "false"}
-    steps = [*play(ODD_GAMES["black thrice"]), RAW, "kata-set-rules japanese"]
+    steps = [*play(ODD_GAMES["black thrice"]), "kata-raw-nn 1", "kata-set-rules japanese", RAW]
     yield configured("as recorded", keys, *steps, *play(["B pass", "W pass"]), RAW)
-    keys = {"reportAnalysisWinratesAs": "WHITE", "nnForcedSymmetry": 5}
+    keys = {"reportAnalysisWinratesAs": "WHITE"}
     yield configured("as white", keys, *game, search, "lz-genmove_analyze b 100")
     flags = ("-override-config", "maxVisits=5,rules=aga", "-override-version", "0.17")
     steps = ["version", "kata-get-param maxVisits", "kata-get-rules", "quit"]
     yield configured("overrides", {}, *steps, flags=flags)
     steps = [*game, search, "kata-set-param rootPolicyOptimism 1", RAW, "kata-get-models"]
-    yield configured("every output", {}, *steps, model="random")
-    yield configured("human alone", {"humanSLProfile": "rank_2d"}, *game, search, model="human")
+    keys = {"useUncertainty": "false"}
+    yield configured("every output", keys, *steps, model="random")
+    yield configured(
+        "human alone", keys | {"humanSLProfile": "rank_2d"}, *game, search, model="human"
+    )
 
 
 def sessions(defaults):

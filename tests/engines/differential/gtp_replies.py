@@ -91,7 +91,10 @@ def content(name, arguments, text):
         # "raw" keeps these apart from the policy that a tree has stored, which is less exact.
         text = text.replace("policy", "rawPolicy")
         return [keyed(["symmetry", *part.split()]) for part in text.split("symmetry")[1:]]
-    if name in ("kata-get-rules", "kata-get-params", "kata-get-models"):
+    if name == "kata-get-params":
+        # Some numbers come as strings, such as "1e+06".
+        return json.loads(re.sub(r'"(\d[\d.e+]*)"', lambda number: f'"{float(number[1])}"', text))
+    if name in ("kata-get-rules", "kata-get-models"):
         return json.loads(text)
     if name in WORD_SETS:
         return dict.fromkeys(text.split(), "listed")

@@ -179,6 +179,8 @@ def human_profiles():
     settings += [{**rank, "playoutDoublingAdvantage": 2}, {**rank, "reportAnalysisWinratesAs": "w"}]
     yield from each("overrideSettings", [{}, *settings], maxVisits=2, includePolicy=True)
     explore = {**rank, "humanSLRootExploreProbWeightless": 0.5, "humanSLCpuctPermanent": 2}
+    averaged = {**rank, "rootNumSymmetriesToSample": 8}
+    yield from each("overrideSettings", [averaged], maxVisits=2, includePolicy=True)
     yield from each("overrideSettings", [rank], maxVisits=30)
     yield from each("overrideSettings", [{**explore, "maxTime": 0.2}], maxVisits=ENDLESS)
     yield from each("moves", [pairs(ODD_GAMES["ko"])], overrideSettings=rank, includePolicy=True)
@@ -193,13 +195,9 @@ def configurations():
     cases = [Case("white to move", [{**white_to_move, "colour": "red"}])]
     yield Session("configured", "analysis", cases, keys, flags=flags)
     optimism = [{}, {"rootPolicyOptimism": 1}, {"rootPolicyOptimism": 0, "policyOptimism": 0}]
-    optimism += [{"useUncertainty": False}]
-    cases = list(each("overrideSettings", optimism, maxVisits=2, **EVERYTHING))
+    changes = [{}, *({**keys, "useUncertainty": False} for keys in optimism)]
+    cases = list(each("overrideSettings", changes, maxVisits=2, **EVERYTHING))
     yield Session("every output", "analysis", cases, model="random")
-    # In a process of its own, since it leaves a random symmetry in KataGo's cache.
-    averaged = [{"rootNumSymmetriesToSample": 8, "humanSLProfile": "rank_1d"}]
-    cases = list(each("overrideSettings", averaged, includePolicy=True, includeOwnership=True))
-    yield Session("all symmetries", "analysis", cases, human_model="human")
 
 
 def sessions(defaults):
