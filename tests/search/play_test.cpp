@@ -190,6 +190,20 @@ TEST_CASE("a restricted root keeps to its moves, with or without a tree") {
   CHECK_THROWS_WITH(search.restrict_root({30}), mentions("not legal"));
 }
 
+TEST_CASE("other priors steer a root and keep its tree, until it changes") {
+  Search search{Corridor{.width = 4}};
+  search.run(UniformEvaluator{}, {.visits = 9});
+  search.set_root_priors({0, 0, 5, 0});
+  const auto report = search.run(UniformEvaluator{}, {.visits = 29});
+  CHECK(report.best_move == 2);
+  CHECK(report.moves.front().prior == 5);
+  CHECK(report.counters.evaluations <= 20);
+  CHECK_THROWS_WITH(search.set_root_priors({1, 1}), mentions("legal moves"));
+  CHECK_THROWS_WITH(search.set_root_priors({1, 1, -1, 1}), mentions("at least 0"));
+  search.advance(2);
+  CHECK(search.report().moves.front().prior == 0.25f);
+}
+
 TEST_CASE("root noise follows the seed and reaches a reused root") {
   const auto priors = [](std::uint64_t seed, float fraction) {
     Search search{Corridor{.width = 20}, {.seed = seed, .noise = {.fraction = fraction}}};
