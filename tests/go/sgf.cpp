@@ -66,6 +66,7 @@ TEST_CASE("rules, sizes and handicaps are read as servers write them") {
   CHECK(rules("Ing Goe") == parse_rules("ing"));
   CHECK(rules("Old Chinese") == std::nullopt);
   CHECK(only_game("(;SZ[9*7])").height == 7);
+  CHECK(only_game(to_sgf(Position(), {{"HD", "4"}})).edits.empty());
   CHECK(only_game("(;HD[4];W[aa])").position().handicap() == 4);
 }
 
@@ -92,7 +93,7 @@ TEST_CASE("the rules are written as clients know them, and read back exactly") {
 TEST_CASE("a record may break its rules as far as KataGo lets it") {
   for (const std::string rules : {"", "RU[Japanese]", "RU[AGA]"}) {
     const auto played = [&](const std::string& rest) {
-      return only_game("(;SZ[5:3]" + rules + rest + ")").position({.play = {}});
+      return only_game(("(;SZ[5:3]" + rules).append(rest).append(")")).position({.play = {}});
     };
     const Position ko = played("AB[ba][ab][bc]AW[ca][bb][db][cc];B[cb];W[bb]");
     CHECK(rows_of(ko)[1] == "XO.O.");

@@ -41,7 +41,7 @@ inline std::string sgf_root_text(const Position& position,
   const auto is_ours = [](const std::string& name) {
     return is_board_property(name) || name == "FF" || name == "GM" || name == "CA" ||
            name == "AP" || name == "SZ" || name == "KM" || name == "RU" || name == "HA" ||
-           name == exact_rules_property;
+           name == "HD" || name == exact_rules_property;
   };
   std::string text = "FF[4]GM[1]CA[UTF-8]AP[Hornbeam:" + std::string(library_version) + "]SZ[" +
                      std::to_string(position.width());
