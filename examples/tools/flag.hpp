@@ -26,9 +26,9 @@ struct Flag {
   bool hidden = false;                 ///< Listed only by `--help --show-hidden`.
 };
 
-template <class Number>
-std::string default_text(Number number) {
-  return fmt::to_string(number);
+template <class Value>
+std::string default_text(const Value& value) {
+  return fmt::to_string(value);
 }
 
 template <class Number>
@@ -36,53 +36,44 @@ std::string default_text(const std::optional<Number>& number) {
   return number ? fmt::to_string(*number) : "";
 }
 
+/// Sets `target` to what `parse` makes of the text. An empty `std::optional` has no default.
+template <class Target, class Parse>
+Flag parsed_flag(std::string name, std::string value, std::string help, Target& target,
+                 Parse parse) {
+  Flag flag{std::move(name), std::move(value), std::move(help)};
+  flag.set = [parse = std::move(parse), &target](std::string_view text) {
+    target = static_cast<Target>(parse(text));
+  };
+  flag.get = [&target] { return default_text(target); };
+  return flag;
+}
+
 inline Flag switch_flag(std::string name, std::string help, bool& target) {
-  return {.name = std::move(name),
-          .help = std::move(help),
-          .set = [&target](std::string_view text) { target = parse_switch(text); },
-          .get = [&target] { return fmt::to_string(target); }};
+  return parsed_flag(std::move(name), "", std::move(help), target, parse_switch);
 }
 
 inline Flag text_flag(std::string name, std::string value, std::string help, std::string& target) {
-  return {.name = std::move(name),
-          .value = std::move(value),
-          .help = std::move(help),
-          .set = [&target](std::string_view text) { target = text; },
-          .get = [&target] { return target; }};
+  return parsed_flag(std::move(name), std::move(value), std::move(help), target, std::identity());
 }
 
-/// The target may be a `std::optional`, as may that of `real_flag`.
 template <class Integer>
 Flag integer_flag(std::string name, std::string value, std::string help, Integer& target,
                   std::int64_t least, std::int64_t most) {
-  const auto set = [=, &target](std::string_view text) {
-    target = static_cast<Integer>(parse_integer(text, least, most));
-  };
-  return {.name = std::move(name),
-          .value = std::move(value),
-          .help = std::move(help),
-          .set = set,
-          .get = [&target] { return default_text(target); }};
+  return parsed_flag(std::move(name), std::move(value), std::move(help), target,
+                     [=](std::string_view text) { return parse_integer(text, least, most); });
 }
 
 template <class Real>
 Flag real_flag(std::string name, std::string value, std::string help, Real& target, double least,
                double most) {
-  const auto set = [=, &target](std::string_view text) {
-    target = static_cast<Real>(parse_real(text, least, most));
-  };
-  return {.name = std::move(name),
-          .value = std::move(value),
-          .help = std::move(help),
-          .set = set,
-          .get = [&target] { return default_text(target); }};
+  return parsed_flag(std::move(name), std::move(value), std::move(help), target,
+                     [=](std::string_view text) { return parse_real(text, least, most); });
 }
 
 inline Flag choice_flag(std::string name, std::string help, std::string& target,
                         const std::vector<std::string>& choices) {
-  Flag flag = text_flag(std::move(name), join(choices, "|"), std::move(help), target);
-  flag.set = [=, &target](std::string_view text) { target = choices[parse_choice(text, choices)]; };
-  return flag;
+  return parsed_flag(std::move(name), join(choices, "|"), std::move(help), target,
+                     [=](std::string_view text) { return choices[parse_choice(text, choices)]; });
 }
 
 /// Appends `flags` to `list`, under a heading of the help. One heading may be used again and again.
