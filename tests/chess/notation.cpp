@@ -12,7 +12,7 @@ namespace hornbeam::chess {
 TEST_CASE("an untidy FEN is read as the clean one") {
   const std::string board = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR";
   for (const char* rest : {" w KQkq -", "  w\tKQkq  -  0  1 \r\n", " W qkQK - 0 0", "/ w HAha - 0",
-                           " w KQkq \xE2\x80\x93\xC2\xA0 0 1", " w KQkq"}) {
+                           " w KQkq \xE2\x80\x93\xC2\xA0 0 1", " w KQkq", " w KQkq - 0 1;"}) {
     std::vector<std::string> warnings;
     CHECK(to_fen(parse_fen(board + rest, {}, &warnings)) == start_fen);
     CHECK(warnings.empty());
@@ -39,6 +39,19 @@ TEST_CASE("X-FEN names the outermost rook and Shredder-FEN any") {
   CHECK_FALSE(parse_fen("4k3/8/8/8/8/8/8/4K2R w H").chess960());
 }
 
+TEST_CASE("a position may have more pieces than a game gives") {
+  // The counts are python-chess's.
+  const std::pair<const char*, std::size_t> cases[] = {
+      {"k7/8/8/8/8/P7/PPPPPPPP/K7 w", 16},
+      {"QQQQQQBk/Q5RB/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w", 271},
+      {"NNNNNBBk/NNNNNBNN/NNNNNNBN/NNNNNNNN/8/8/NNNNNNNN/KNNNNNNN w", 77}};
+  for (const auto& [fen, count] : cases) {
+    MoveList<Move> moves;
+    parse_fen(fen).legal_moves(moves);
+    CHECK(moves.size() == count);
+  }
+}
+
 TEST_CASE("an impossible FEN is refused with the cause") {
   const std::pair<const char*, const char*> cases[] = {
       {" ", "is empty"},
@@ -50,8 +63,6 @@ TEST_CASE("an impossible FEN is refused with the cause") {
       {"k7/8/8/8/8/8/8/K7 x", "must be w or b"},
       {"8/8/8/8/8/8/8/K7 w", "Black has no king"},
       {"k7/8/8/8/8/8/8/K6K w", "White has 2 kings"},
-      {"k7/8/8/8/8/P7/PPPPPPPP/K7 w", "White has 9 pawns"},
-      {"k7/8/8/8/NNNNNNNN/NNNNNNNN/8/K7 w", "White has 17 pieces"},
       {"k6P/8/8/8/8/8/8/K7 w", "a pawn cannot stand on h8"},
       {"k7/8/8/8/8/8/R7/K7 w", "Black is in check, but it is White's move"},
       {"8/8/8/8/8/8/8/Kk6 b", "White is in check"},

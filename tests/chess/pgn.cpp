@@ -30,6 +30,7 @@ TEST_CASE("the main line is read however it is dressed") {
            "1. e4 {a} {b} e5?! (1... c5) 2. Nf3 *",
            "1.e4 $1 1...e5$14 (1...c5 {)} (1...e6 1-0) 2.Nf3)2.Nf3 +/- N",
            "e2e4 e7e5 g1f3",
+           "1. e4N e5!TN 2. Nf3N!",
            "1 e4 ; rest (of {line\n% escape (\n1 ... e5, 2 Nf3*",
            "My games (2024\r\r[Event \"x\"]\r1. e4 e5\r2. Nf3 1-0 Black resigns",
            "2024 Open\n=========\n1. e4\xC2\xA0\x65\x35 2. Nf3 \xC2\xBD\xE2\x80\x93\xC2\xBD",
@@ -41,6 +42,10 @@ TEST_CASE("the main line is read however it is dressed") {
   CHECK(only_game(as_utf16("\r\n1. e4 e5\r\n2. Nf3")).position() == expected);
   CHECK(only_game("1.e4 e5 2.Nf3 Nf6 3.Bc4 Bc5 4.0-0 0-0 0-1").moves.back().is_castling());
   CHECK(only_game("1. e4 -- 2. d4 Z0 *").position().to_move() == white);
+  CHECK(only_game("1. e4 <> 2. d4 *").moves.at(1) == Move{});
+  const std::string pawn = "[FEN \"8/P7/7k/8/8/8/8/K7 w\"] 1. ";
+  CHECK(only_game(pawn + "a8N").moves.at(0).promotion() == PieceType::knight);
+  CHECK(only_game(pawn + "a8=QN").moves.at(0).promotion() == PieceType::queen);
 }
 
 TEST_CASE("tags and results are kept") {
@@ -63,6 +68,34 @@ TEST_CASE("a game starts from its FEN tag") {
   CHECK_THAT(only_game("\n" + ending).warnings.at(0), mentions("line 2: ") && mentions("dropped"));
 }
 
+TEST_CASE("a game of Chess960 needs no tag, and a wild set-up is ordinary chess") {
+  const PgnGame late = only_game("[FEN \"1k5r/8/8/8/8/8/P7/K7 w k - 0 9\"]\n9. a3 O-O 10. a4");
+  CHECK(to_fen(late.position()) == "5rk1/8/8/8/P7/8/8/K7 b - - 0 10");
+  CHECK(late.start.chess960());
+  CHECK(late.warnings.empty());
+  const std::string uneven = "[FEN \"rkrnnbbq/pppppppp/8/8/8/8/PPPPPPPP/QBBNNRKR w KQkq - 0 1\"]";
+  CHECK_THAT(to_fen(only_game(uneven).start), mentions(" HFca "));
+  const PgnGame wild = only_game("[Variant \"wild/2\"]" + uneven + " 1. e4 e5");
+  CHECK(wild.moves.size() == 2);
+  CHECK_FALSE(wild.start.chess960());
+}
+
+TEST_CASE("the moves before a bad one are kept, with a warning") {
+  const std::pair<const char*, const char*> cases[] = {
+      {"\n2... Ke6 3. Ke2", "line 2: game 1: move 2 of Black: the move 'Ke6' is illegal"},
+      {"what 3. d4", "line 1: game 1: move 2 of Black: 'what' is not a move"},
+      {"-- 3. d4", "null move is illegal in check"}};
+  for (const auto& [bad, cause] : cases) {
+    const PgnFile file = parse_pgn(std::string("1. e4 f6 2. Qh5+ ") + bad + " 1-0\n\n1. d4 d5 *");
+    REQUIRE(file.games.size() == 2);
+    CHECK(file.games[0].position() == after(start_fen, "e4 f6 Qh5"));
+    CHECK(file.games[0].result == "1-0");
+    REQUIRE(file.games[0].warnings.size() == 1);
+    CHECK_THAT(file.games[0].warnings[0], mentions(cause));
+    CHECK(file.games[1].moves.size() == 2);
+  }
+}
+
 TEST_CASE("games are told apart without results or tags") {
   CHECK(parse_pgn("[Event \"a\"]\n1. e4\n[Event \"b\"]\n1. d4").games.size() == 2);
   CHECK(parse_pgn("[Event \"a\"]\n\n[Event \"b\"]\n").games.size() == 2);
@@ -74,12 +107,11 @@ TEST_CASE("games are told apart without results or tags") {
 TEST_CASE("a bad game is named, counted and skipped, and spoils no other") {
   const std::string good = "[Event \"good\"]\n\n1. e4 e5 *\n\n";
   const std::pair<const char*, const char*> cases[] = {
-      {"1. e4 e5\n2. Ke3 Nc6 1-0", "line 7: game 2: move 2: the move 'Ke3' is illegal"},
-      {"1. e4 what 2. d4", "line 6: game 2: move 1 of Black: 'what' is not a move"},
+      {"\n1. Ke3 Nc6 1-0", "line 7: game 2: move 1: the move 'Ke3' is illegal"},
       {"1. e4 {never closed\n*", "line 6: game 2: a comment is not closed"},
       {"1. e4 (1. d4\n*", "line 6: game 2: a variation is not closed"},
       {"1. e4 ) *", "line 6: game 2: a ) closes no variation"},
-      {"1. e4 f6 2. Qh5+ -- *", "null move is illegal in check"},
+      {"[Variant \"wild/17\"]\n1. e4 *", "'wild/17' is neither chess nor Chess960"},
       {"[Site \"cut\n1. e4 *", "line 6: game 2: the tag 'Site' is not closed"},
       {"[FEN \"8/8 w\"]\n1. e4 *", "line 6: game 2: FEN '8/8 w'"},
       {"[Variant \"Atomic\"]\n1. e4 *", "'Atomic' is neither chess nor Chess960"}};

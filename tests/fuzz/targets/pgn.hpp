@@ -22,6 +22,7 @@ inline void run(std::string_view bytes) {
 
 inline Seeds seeds() {
   Seeds all{"A title\r\n\r\n1. e4 {a} $1 e5?! (1... c5 (1... e6)) 2. Nf3 -- ; note\n% escape\n1-0"};
+  all.push_back("[FEN \"1k5r/8/8/8/8/8/P7/K7 w k - 0 9;\"]\n9. a3N O-O 10. <> Rf1+ 11. Kb1 *");
   const std::vector<std::string> comments{"[%clk 0:05:00]", "", "good"};
   for (const std::string_view fen : {chess::start_fen.data(), busy_fen, chess960_fen}) {
     chess::PgnGame game = to_pgn_game(played_on(chess::parse_fen(fen), 20));

@@ -40,7 +40,7 @@ class FenParser {
       : text_(plain_text(fen)), options_(options), chess960_(options.chess960) {}
 
   Position parse() {
-    std::string_view rest = trim(trim(text_), "\"'");
+    std::string_view rest = trim(text_, " \t\r\n\"';");
     read_placement(take_word(rest));
     read_side(take_word(rest));
     check_material(white);
@@ -101,15 +101,12 @@ class FenParser {
   }
 
   void check_material(int player) const {
-    const auto refuse = [&](Bitboard squares, const char* what) {
-      fail(player_name(player) + " has " + std::to_string(std::popcount(squares)) + what);
-    };
     const Bitboard kings = board_.pieces(player, PieceType::king);
     const Bitboard pawns = board_.pieces(player, PieceType::pawn);
     if (kings == 0) fail(player_name(player) + " has no king");
-    if (several(kings)) refuse(kings, " kings");
-    if (std::popcount(pawns) > 8) refuse(pawns, " pawns");
-    if (std::popcount(board_.by_player[player]) > 16) refuse(board_.by_player[player], " pieces");
+    if (several(kings)) {
+      fail(player_name(player) + " has " + std::to_string(std::popcount(kings)) + " kings");
+    }
     if (const Bitboard stranded = pawns & (back_rank(white) | back_rank(black))) {
       fail("a pawn cannot stand on " + square_text(lowest(stranded)));
     }

@@ -9,8 +9,10 @@
 
 namespace hornbeam::chess::detail {
 
-/// Fifteen queens and a king cannot have more, and a position may not hold more pieces.
-inline constexpr std::size_t max_moves = 15 * 27 + 8;
+inline constexpr std::size_t max_moves_of_piece = 27;
+/// With any number of pieces. More than 26 leave at most 37 squares to go to, and no square is
+/// reached by more than 18 moves, promotions included.
+inline constexpr std::size_t max_moves = 26 * max_moves_of_piece;
 
 /// The pawns that can legally take en passant. Two pawns leave one rank, which no mask of pins
 /// describes, so the king is simply looked at afterwards.

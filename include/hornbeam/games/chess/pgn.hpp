@@ -13,6 +13,7 @@
 #include "hornbeam/games/chess/notation.hpp"
 #include "hornbeam/games/chess/pgn_game.hpp"
 #include "hornbeam/games/chess/pgn_lexer.hpp"
+#include "hornbeam/games/chess/pgn_variant.hpp"
 #include "hornbeam/games/chess/records.hpp"
 #include "hornbeam/io/input_file.hpp"
 
@@ -28,30 +29,6 @@ namespace detail {
 inline constexpr std::size_t max_tags_in_game = 256;
 inline constexpr std::size_t max_tags_in_file = 10'000'000;
 
-/// Throws for a variant with other rules.
-inline bool names_chess960(std::string_view variant) {
-  std::string name;
-  for (const char c : variant) {
-    if (is_letter(c) || is_digit(c)) name += to_lower(c);
-  }
-  for (const char* known : {"", "standard", "chess", "normal", "classical", "fromposition"}) {
-    if (name == known) return false;
-  }
-  for (const char* known : {"960", "fischer", "freestyle", "frc", "wildfr"}) {
-    if (name.find(known) != std::string::npos) return true;
-  }
-  throw Error("the variant " + quote(variant) + " is neither chess nor Chess960");
-}
-
-/// Whether the pieces stand as at the start of a game of Chess960, for files that do not say so.
-inline bool is_shuffled_start(const Board& board) {
-  if (board.by_player != start_board.by_player || board.by_type == start_board.by_type)
-    return false;
-  return board.by_type[0] == start_board.by_type[0] &&
-         std::all_of(board.by_type.begin(), board.by_type.end(),
-                     [](Bitboard squares) { return (squares & 0xFF) == squares >> 56; });
-}
-
 /// `word` without a leading move number, as in 12.e4 or 12...e5.
 inline std::string_view without_move_number(std::string_view word) {
   if (word.starts_with('0')) return word;  // Castling, written with zeros.
@@ -61,7 +38,20 @@ inline std::string_view without_move_number(std::string_view word) {
 }
 
 inline bool is_null_move(std::string_view word) {
-  return word == "--" || word == "Z0" || word == "0000" || word == "@@@@";
+  return word == "--" || word == "Z0" || word == "0000" || word == "@@@@" || word == "<>" ||
+         word == "pass" || word == "null";
+}
+
+/// A move may carry the mark of a novelty, as in Bb5N, which also looks like a promotion.
+inline Move parse_marked_move(const Position& position, std::string_view word) {
+  std::string bare = bare_move(word);
+  if (!bare.ends_with('N')) return parse_move(position, word);
+  MoveList<Move> moves;
+  position.legal_moves(moves);
+  if (match(bare, moves).count > 0) return parse_move(position, word);
+  bare.resize(bare.size() - (bare.ends_with("TN") ? 2 : 1));
+  const Matches matches = match(bare, moves);
+  return matches.count == 1 ? matches.move : parse_move(position, word);
 }
 
 /// Such as !?, +/- or e.p., standing alone.
@@ -100,8 +90,11 @@ class PgnParser {
 
   /// Only a game's first fault is kept; the rest of it is then passed over.
   void spoil(const std::string& cause, std::size_t line) {
-    if (!fault_.empty()) return;
-    fault_ = at_line(name_, line) + "game " + std::to_string(games_ + 1) + ": " + cause;
+    if (fault_.empty()) fault_ = place(line) + cause;
+  }
+
+  [[nodiscard]] std::string place(std::size_t line) const {
+    return at_line(name_, line) + "game " + std::to_string(games_ + 1) + ": ";
   }
 
   void begin_game() {
@@ -183,18 +176,47 @@ class PgnParser {
       begin_game();
     }
     begin_moves();
-    if (!fault_.empty() || is_annotation(move)) return;
+    if (!fault_.empty() || is_cut_short_ || is_annotation(move)) return;
     try {
       play(move);
     } catch (const Error& error) {
-      const char* dots = position_.to_move() == white ? ": " : " of Black: ";
-      spoil("move " + std::to_string(position_.move_number()) + dots + error.what(), lexer_.line());
+      if (!castle_as_chess960(move)) on_bad_move(error.what());
+    }
+  }
+
+  /// The moves before it are a game all the same. Electronic boards, for one, record the kings'
+  /// walk to the centre after the end.
+  void on_bad_move(const std::string& error) {
+    const std::string cause = "move " + std::to_string(position_.move_number()) +
+                              (position_.to_move() == white ? ": " : " of Black: ") + error;
+    if (position_.move_count() == 0 || position_.move_count() >= max_plies) {
+      return spoil(cause, lexer_.line());
+    }
+    game_.warnings.push_back(place(lexer_.line()) + cause + "; only the moves before it are read");
+    is_cut_short_ = true;
+  }
+
+  /// A game that no tag calls Chess960 may show that it is one only when somebody castles.
+  bool castle_as_chess960(std::string_view text) {
+    if (variant_ != Variant::unsaid || game_.warnings.empty()) return false;
+    if (position_.move_count() >= max_plies) return false;
+    try {
+      std::vector<std::string> warnings;
+      Position position = parse_fen(game_.tag("FEN"), {.chess960 = true}, &warnings);
+      for (const Move move : position_.moves()) position.play(move);
+      position.play(parse_marked_move(position, text));
+      set_start(position.start(), std::move(warnings));
+      position_ = std::move(position);
+      variant_ = Variant::chess960;
+      return true;
+    } catch (const Error&) {
+      return false;
     }
   }
 
   void play(std::string_view text) {
     check_room_for_move(position_);
-    if (!is_null_move(text)) return position_.play(parse_move(position_, text));
+    if (!is_null_move(text)) return position_.play(parse_marked_move(position_, text));
     if (position_.in_check()) throw Error("a null move is illegal in check");
     position_.play(Move{});
   }
@@ -204,18 +226,26 @@ class PgnParser {
     stage_ = Stage::moves;
     try {
       const std::string_view fen = trim(game_.tag("FEN"));
-      FenOptions options{.chess960 = names_chess960(game_.tag("Variant"))};
-      if (!options.chess960 && !fen.empty()) {
-        options.chess960 = is_shuffled_start(boards_of(parse_fen(fen)).back());
+      variant_ = variant_named(game_.tag("Variant"));
+      if (variant_ == Variant::unsaid && !fen.empty() &&
+          is_shuffled_start(boards_of(parse_fen(fen)).back())) {
+        variant_ = Variant::chess960;
       }
-      if (options.chess960 || !fen.empty()) {
-        game_.start = parse_fen(fen.empty() ? start_fen : fen, options, &game_.warnings);
+      if (const bool chess960 = variant_ == Variant::chess960; chess960 || !fen.empty()) {
+        std::vector<std::string> warnings;
+        Position start = parse_fen(fen.empty() ? start_fen : fen, {chess960}, &warnings);
+        set_start(std::move(start), std::move(warnings));
       }
-      for (std::string& warning : game_.warnings) warning.insert(0, at_line(name_, setup_line_));
       position_ = game_.start;
     } catch (const Error& error) {
       spoil(error.what(), setup_line_);
     }
+  }
+
+  void set_start(Position start, std::vector<std::string> warnings) {
+    for (std::string& warning : warnings) warning.insert(0, at_line(name_, setup_line_));
+    game_.start = std::move(start);
+    game_.warnings = std::move(warnings);
   }
 
   /// Brackets alone, as in a JSON list or an INI file, make no game.
@@ -243,6 +273,7 @@ class PgnParser {
     depth_ = 0;
     result_ = {};
     fault_.clear();
+    is_cut_short_ = false;
   }
 
   void keep_game() {
@@ -268,6 +299,8 @@ class PgnParser {
   Position position_;
   std::string_view result_;
   std::string fault_;
+  Variant variant_ = Variant::unsaid;
+  bool is_cut_short_ = false;  ///< By a bad move.
   std::size_t depth_ = 0;
   std::size_t variation_line_ = 0;
   std::size_t setup_line_ = 0;
@@ -296,8 +329,8 @@ inline PgnFile collect_pgn(std::string bytes, const std::string& name) {
 
 }  // namespace detail
 
-/// The main line of every game. A game that cannot be read is counted as skipped and spoils no
-/// other. `name` is for messages.
+/// The main line of every game, up to any bad move, which gets a warning. A game that cannot be
+/// read is counted as skipped and spoils no other. `name` is for messages.
 inline PgnFile parse_pgn(std::string_view bytes, const std::string& name = "PGN") {
   return detail::collect_pgn(std::string(bytes), name);
 }

@@ -45,7 +45,10 @@ class Position {
 
   /// Also lists the moves of a position that is drawn by rule, since games do go on from those.
   void legal_moves(MoveList<Move>& moves) const {
-    const Move* end = detail::MoveGenerator(board()).generate(moves.extend(detail::max_moves));
+    // Not `max_moves`: room for the moves of 16 pieces needs no allocation.
+    const std::size_t room =
+        detail::max_moves_of_piece * std::popcount(board().by_player[board().side]);
+    const Move* end = detail::MoveGenerator(board()).generate(moves.extend(room));
     moves.truncate(static_cast<std::size_t>(end - moves.data()));
   }
 
