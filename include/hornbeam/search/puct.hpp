@@ -25,6 +25,18 @@ struct FirstPlay {
   }
 };
 
+/// The constants of `Puct`, for a root that is to have its own.
+struct Exploration {
+  float c_init = 1.25f;
+  float c_base = 19652;
+  float c_factor = 1;
+
+  [[nodiscard]] float at(float visits) const {
+    return c_init + c_factor * std::log((visits + c_base + 1) / c_base);
+  }
+  friend bool operator==(const Exploration&, const Exploration&) = default;
+};
+
 /// AlphaZero's rule, Q + c P sqrt(N) / (1 + n), where exploration grows as
 /// c = c_init + c_factor ln((N + c_base + 1) / c_base); see MuZero, appendix B.
 struct Puct {
@@ -41,10 +53,14 @@ struct Puct {
   /// `typical_deviation`. It acts only where values are recomputed.
   float variance_scaling = 0;
   float typical_deviation = 0.4f;
+  std::optional<Exploration> root_exploration{};
 
   [[nodiscard]] auto scorer(const ParentStats& parent) const {
     const auto n = parent.weight - (count_own_visit ? 0 : parent.own_weight);
-    const float c = (c_init + c_factor * std::log((n + c_base + 1) / c_base)) * spread(parent);
+    const Exploration exploration = parent.is_root && root_exploration
+                                        ? *root_exploration
+                                        : Exploration{c_init, c_base, c_factor};
+    const float c = exploration.at(n) * spread(parent);
     const FirstPlay& first = parent.is_root && root_first_play ? *root_first_play : first_play;
     return [untried = first.of(parent), scale = c * std::sqrt(std::max(n, 1.0f)),
             loss = virtual_loss](const ChildStats& child) {

@@ -41,6 +41,9 @@ struct RunOptions {
   /// One thread selects and all evaluate; `batch` is then the sum for all. The last batch is never
   /// cut short, so `visits` may be passed, except in Gumbel search. No smart pruning.
   bool repeatable = false;
+  /// Whether smart pruning ends the run at once when all moves but one are excluded or proven to
+  /// lose. Turn it off where that move's value is wanted.
+  bool stop_when_forced = true;
 };
 
 namespace detail {
@@ -233,7 +236,8 @@ class Run {
     const double least = best - playouts_left() / options_.smart_pruning;
     const Frontier frontier = tree.body(link).frontier();
     const bool forced = frontier.moves == 1 || (frontier.exhausted() && moves.size() == 1);
-    if (forced || second < least || is_won(tree.body(link))) stop(StopReason::decided);
+    const bool has_no_rival = forced ? options_.stop_when_forced : second < least;
+    if (has_no_rival || is_won(tree.body(link))) stop(StopReason::decided);
     shared_.least_root_visits.store(static_cast<std::uint32_t>(std::max(least, 0.0)), relaxed);
   }
 
