@@ -97,14 +97,15 @@ std::vector<Position> Adapter::bench_positions() {
 
 ChessSearch Adapter::make_search(const Position& position, const tools::Settings& settings) const {
   const chess::PlayerOptions player = options.player_options(settings);
-  ChessSearch search(position, player.search, player.rule);
+  root = position;
+  ChessSearch search(chess::detail::played_on(position), player.search, player.rule);
   search.set_values(chess::detail::values_for(player.values, has_moves_left));
   return search;
 }
 
-tools::View Adapter::view(const ChessSearch& search, const Report<Position>& report,
+tools::View Adapter::view(const ChessSearch& /*search*/, const Report<Position>& report,
                           const tools::ViewOptions& wanted) const {
-  const Position& position = search.position();
+  const Position& position = root;
   tools::View view{.board = draw_board(position, wanted.colour),
                    .summary = summary_of(position),
                    .columns = {"Score", "Win", "Draw", "Loss"}};

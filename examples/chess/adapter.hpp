@@ -18,6 +18,7 @@ struct Adapter {
 
   const Options& options;
   mutable bool has_moves_left = false;
+  mutable Position root{};  ///< Of the last search, with its true halfmove clock.
 
   [[nodiscard]] tools::Model<Position> load(const tools::Settings& settings) const {
     tools::Model<Position> model = load_model(settings, options.network);

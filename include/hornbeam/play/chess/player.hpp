@@ -12,6 +12,9 @@
 #include "hornbeam/games/chess/notation.hpp"
 #include "hornbeam/play/chess/rule.hpp"
 #include "hornbeam/play/chess/score.hpp"
+#include "hornbeam/play/chess/stoppers.hpp"
+#include "hornbeam/play/chess/temperature.hpp"
+#include "hornbeam/play/chess/unclaimed.hpp"
 #include "hornbeam/play/clock.hpp"
 #include "hornbeam/search/search.hpp"
 
@@ -28,11 +31,17 @@ struct PlayerOptions {
   float temperature = 0;            ///< Above 0, `choose` draws its move by the visits...
   int temperature_cutoff_move = 0;  ///< ...before this move number, or always if it is 0.
   Seconds move_overhead{0.2};       ///< Left on the clock for lag.
+  TemperatureDecay temperature_decay{};
+  MoveSampling sampling{};
+  KldGain kld_gain{};          ///< For `choose`.
+  float nodes_per_second = 0;  ///< Above 0, the search is slowed to this, on one thread.
 };
 
 /// What one search is to cover.
 struct Scope {
   std::vector<Move> moves{};  ///< The root's moves, all of them legal; if empty, every move.
+  /// A further limit, which unlike that on visits leaves out those kept from earlier searches.
+  std::uint64_t playouts = no_limit;
 };
 
 namespace detail {
@@ -68,23 +77,21 @@ class Player {
   /// Searches the position to the limits.
   Report<Position> analyze(const Position& position, const RunOptions<Position>& limits,
                            const Scope& scope = {}) {
-    follow(position, scope, limits.visits == no_limit && std::isinf(limits.time.count()));
-    return search_.run(evaluator_, limits);
+    const bool counts = std::min(limits.visits, scope.playouts) != no_limit;
+    follow(position, scope, !counts && std::isinf(limits.time.count()));
+    return run(limits, scope, {});
   }
 
   /// Searches for a move to play, which is the report's first. It ends early once no other move can
-  /// catch up.
+  /// catch up. A move that is the only one is searched all the same, for its value.
   Report<Position> choose(const Position& position, RunOptions<Position> limits,
                           const Scope& scope = {}) {
-    // Whoever asks for few visits wants them all, and there is little time to save.
-    const bool is_long =
-        std::isfinite(limits.time.count()) || (limits.visits > 1000 && limits.visits != no_limit);
-    if (limits.smart_pruning == 0 && is_long) limits.smart_pruning = options_.smart_pruning;
-    follow(position, scope, false);
-    return with_choice_first(search_.run(evaluator_, limits));
+    limits.stop_when_forced = false;
+    return search_for_move(position, std::move(limits), scope);
   }
 
-  /// The same in a share of the mover's clock. Time that it saves goes to the next move.
+  /// The same in a share of the mover's clock, and here an only move is played at once. Time that
+  /// it saves goes to the next move.
   Report<Position> choose(const Position& position, const Clock& clock,
                           RunOptions<Position> limits = {}, const Scope& scope = {}) {
     const auto start = std::chrono::steady_clock::now();
@@ -92,7 +99,7 @@ class Player {
                     .moves_left = std::max(22.0, 40 - 0.4 * position.move_number()),
                     .saved = saved_};
     limits.time = std::min(limits.time, time_for_move(clock, pace));
-    Report<Position> report = choose(position, limits, scope);
+    Report<Position> report = search_for_move(position, limits, scope);
     saved_ =
         std::max<Seconds>(limits.time - (std::chrono::steady_clock::now() - start), Seconds(0));
     return report;
@@ -100,10 +107,11 @@ class Player {
 
   /// Puts the move that `choose` would play first, in a report of the present root.
   [[nodiscard]] Report<Position> with_choice_first(Report<Position> report) const {
-    const int cutoff = options_.temperature_cutoff_move;
-    const bool is_late = cutoff > 0 && search_.position().move_number() >= cutoff;
-    if (options_.temperature <= 0 || is_late || report.moves.empty()) return report;
-    report.best_move = search_.sample_move(options_.temperature);
+    if (report.moves.empty()) return report;
+    const float temperature = options_.temperature_decay.at(
+        search_.position().move_number(), options_.temperature, options_.temperature_cutoff_move);
+    const Move wanted = detail::draw_move(search_, report, temperature, options_.sampling);
+    report.best_move = detail::avoiding_mate_after_draw(search_.position(), report, wanted);
     const auto drawn =
         std::ranges::find(report.moves, report.best_move, &MoveReport<Position>::move);
     std::rotate(report.moves.begin(), drawn, drawn + 1);
@@ -138,6 +146,27 @@ class Player {
   [[nodiscard]] const Search& search() const { return search_; }
 
  private:
+  Report<Position> search_for_move(const Position& position, RunOptions<Position> limits,
+                                   const Scope& scope) {
+    // Whoever asks for few visits wants them all, and there is little time to save.
+    const std::uint64_t visits = std::min(limits.visits, scope.playouts);
+    const bool is_long =
+        std::isfinite(limits.time.count()) || (visits > 1000 && visits != no_limit);
+    if (limits.smart_pruning == 0 && is_long) limits.smart_pruning = options_.smart_pruning;
+    follow(position, scope, false);
+    return with_choice_first(run(std::move(limits), scope, options_.kld_gain));
+  }
+
+  Report<Position> run(RunOptions<Position> limits, const Scope& scope, const KldGain& gain) {
+    const std::uint64_t kept = search_.root().visits();
+    if (scope.playouts < no_limit - kept) {
+      limits.visits = std::min(limits.visits, kept + scope.playouts);
+    }
+    if (gain.minimum <= 0 && options_.nodes_per_second <= 0) return search_.run(evaluator_, limits);
+    detail::Stoppers stoppers(std::move(limits), gain, options_.nodes_per_second, kept);
+    return search_.run(evaluator_, stoppers.limits());
+  }
+
   void restart(Position position) {
     search_.reset(std::move(position));
     searched_moves_.clear();
@@ -145,7 +174,8 @@ class Player {
 
   /// Visits that were spent on another choice of moves would use up a limit, and decide the move by
   /// themselves. Only a search without limits can afford to keep them.
-  void follow(const Position& position, const Scope& scope, bool is_unlimited) {
+  void follow(const Position& game, const Scope& scope, bool is_unlimited) {
+    const Position position = options_.search.play_on ? detail::played_on(game) : game;
     if (position != search_.position()) searched_moves_.clear();
     if (is_unlimited || std::ranges::is_permutation(searched_moves_, scope.moves)) {
       move_root_to(position);

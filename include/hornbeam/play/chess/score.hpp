@@ -18,7 +18,8 @@ enum class ScoreType {
   win_percentage,
   q,
   win_minus_loss,
-  wdl_mu
+  wdl_mu,
+  centipawn_with_draw_score
 };
 
 namespace detail {
@@ -38,6 +39,9 @@ inline double wdl_mu(const Wdl& value, double q) {
 inline double score_of(ScoreType type, const Wdl& value, float utility) {
   const double q = std::clamp(value.win_minus_loss, -1.0f, 1.0f);
   if (type == ScoreType::centipawn) return 90 * std::tan(1.5637541897 * q);
+  if (type == ScoreType::centipawn_with_draw_score) {
+    return 90 * std::tan(1.5637541897 * std::clamp(utility, -1.0f, 1.0f));
+  }
   if (type == ScoreType::centipawn_2019) return 295 * q / (1 - 0.976953126 * std::pow(q, 14));
   if (type == ScoreType::centipawn_2018) return 290.680623072 * std::tan(1.548090806 * q);
   if (type == ScoreType::win_percentage) return 5000 * (1 + q);

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "hornbeam/games/chess/position.hpp"
+#include "hornbeam/search/report.hpp"
+
+// A search takes every draw that can be claimed for claimed. Real games go on all the same.
+namespace hornbeam::chess::detail {
+
+/// The game to search in place of one that has passed the fifty-move count, in which every quiet
+/// move would be a draw. The halfmove clock is set back in steps of 50, so that the next draw comes
+/// with the 75-move rule, and a network sees a count of the kind that it was trained on.
+inline Position played_on(Position game) {
+  if (game.halfmove_clock() < 100) return game;
+  const int clock = 50 + game.halfmove_clock() % 50;
+  const std::vector<Move> moves = game.moves();
+  const std::size_t replayed = std::min<std::size_t>(moves.size(), clock);
+  for (std::size_t i = 0; i < replayed; ++i) game.undo();
+  Board start = boards_of(game).back();
+  start.halfmove_clock = clock - static_cast<int>(replayed);
+  start.repetitions = 0;
+  Position position(start, game.move_number(), game.chess960());
+  for (std::size_t i = moves.size() - replayed; i < moves.size(); ++i) position.play(moves[i]);
+  return position;
+}
+
+inline bool allows_mate(Position position, Move move) {
+  position.play(move);
+  MoveList<Move> replies;
+  position.legal_moves(replies);
+  return std::ranges::any_of(replies, [&](Move reply) {
+    position.play(reply);
+    const bool mates = position.ending() == Ending::checkmate;
+    position.undo();
+    return mates;
+  });
+}
+
+/// The search does not look beyond a move that draws by rule, but an opponent who can mate will
+/// claim nothing. Another such move is as good; and once a draw has gone unclaimed, so is any.
+inline Move avoiding_mate_after_draw(const Position& position, const Report<Position>& report,
+                                     Move wanted) {
+  const auto draws = [&](Move move) {
+    Position after = position;
+    after.play(move);
+    return after.ending() == Ending::fifty_moves || after.ending() == Ending::repetition;
+  };
+  if (!draws(wanted) || !allows_mate(position, wanted)) return wanted;
+  const auto safe = std::ranges::find_if(report.moves, [&](const MoveReport<Position>& other) {
+    return (position.ending() || draws(other.move)) && !allows_mate(position, other.move);
+  });
+  return safe == report.moves.end() ? wanted : safe->move;
+}
+
+}  // namespace hornbeam::chess::detail
