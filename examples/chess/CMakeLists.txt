@@ -1,7 +1,8 @@
 # A library, so that the tests can reach its parts. As one translation unit, the search and the
 # network reader are compiled once.
 add_library(hornbeam_chess_engine STATIC
-  adapter.cpp engine.cpp match.cpp network.cpp options.cpp positions.cpp program.cpp
+  adapter.cpp engine.cpp lc0_arguments.cpp lc0_backend.cpp lc0_files.cpp match.cpp network.cpp
+  option.cpp option_inert.cpp option_page.cpp option_table.cpp options.cpp positions.cpp program.cpp
   suite.cpp thinker.cpp training.cpp uci.cpp uci_client.cpp uci_output.cpp uci_parser.cpp)
 set_target_properties(hornbeam_chess_engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(hornbeam_chess_engine PUBLIC hornbeam_tools)

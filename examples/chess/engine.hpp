@@ -2,13 +2,16 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "hornbeam/eval/uniform.hpp"
 
+#include "chess/option.hpp"
 #include "chess/options.hpp"
 #include "chess/thinker.hpp"
 #include "chess/uci_output.hpp"
@@ -29,36 +32,47 @@ struct UciCommand {
 /// sent its move.
 class Engine {
  public:
+  /// Throws for options that are seen at once to be unusable.
   Engine(Options options, Output& output);
 
-  /// Never throws: a command that fails is reported, and changes nothing.
+  /// Never throws: a command that fails is reported. It changes nothing, except that a refused
+  /// `position` leaves none to search.
   void execute(const UciCommand& command);
 
-  /// Loads and warms up the network that the options name, if that is still to do.
+  /// Loads and warms up the network that the options name, if that is still to do. A failure is
+  /// thrown if it is that of the options that the engine started with, and otherwise reported.
   void prepare();
 
  private:
   void dispatch(const UciCommand& command);
   void identify();
+  void note_values();
   void set_option(std::string_view arguments);
+  void apply(const Option& option, const std::string& value);
   void set_position(std::string_view arguments);
+  [[nodiscard]] const Position& position() const;
   void go(const UciCommand& command);
+  void give_no_move(const UciCommand& command, const std::string& complaint);
 
-  [[nodiscard]] bool model_is_current() const;
-  bool try_to_load(const Options& options);
-  void return_to_working_model();
+  void load(const Options& wanted);
+  /// The options as they are to be used.
+  Options resolved();
+  /// Each of them once in the engine's life.
+  void warn(const std::vector<std::string>& remarks);
 
   Options options_;
   Output& output_;
-  Position position_;
-  chess::Player player_{UniformEvaluator{}};  ///< It gets its evaluator in `prepare`.
+  std::optional<Position> position_ = Position();  ///< Empty after a refused one.
+  chess::Player player_{UniformEvaluator{}};       ///< It gets its evaluator in `prepare`.
 
-  std::optional<tools::Model<Position>> model_;
-  Options loaded_;                          ///< The options that `model_` was made with.
-  Options tried_;                           ///< Those of the last attempt to load.
-  bool reload_ = false;                     ///< WeightsFile was set, if only to the same name.
-  std::optional<std::string> skipped_net_;  ///< Named before the present one, and never loaded.
-  std::optional<std::size_t> cache_mb_;     ///< Empty if a new cache is due.
+  std::map<std::string, std::string> last_values_;  ///< As each option was declared or last set.
+  std::set<std::string> warned_;
+
+  std::optional<tools::Model<Position>> model_;  ///< Empty after a failure to load.
+  Options tried_;  ///< Those of the start, or of the last attempt to load.
+  bool has_tried_ = false;
+  bool reload_ = false;                  ///< WeightsFile was set, if only to the same name.
+  std::optional<std::size_t> cache_mb_;  ///< Empty if a new cache is due.
   bool cache_is_used_ = false;
   std::string load_failure_;  ///< Repeated at each `go`, so that it cannot be missed.
 

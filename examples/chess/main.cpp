@@ -2,5 +2,6 @@
 #include "tools/console.hpp"
 
 int main(int argc, char** argv) {
-  return hornbeam::chess_engine::run_program(hornbeam::tools::start_console(argc, argv));
+  return hornbeam::chess_engine::run_program(hornbeam::tools::start_console(argc, argv),
+                                             argc > 0 ? argv[0] : "");
 }

@@ -148,6 +148,16 @@ lc0::Network read_network(const tools::Settings& settings, const NetworkOptions&
   return lc0::Network(lc0::detail::parse_native(built_in_network(), "the built-in network", heads));
 }
 
+void check_network_file(const tools::Settings& settings, const NetworkOptions& options) {
+  using hornbeam::detail::FileKind;
+  if (settings.net.empty() || settings.net == "uniform") return;
+  const std::filesystem::path path = tools::to_path(settings.net);
+  if (std::error_code ignored; std::filesystem::is_other(path, ignored)) return;  // Such as a pipe.
+  const auto kind = kind_of_file(path);
+  if (kind == FileKind::lc0 || kind == FileKind::onnx || kind == FileKind::safetensors) return;
+  read_network(settings, options);  // It knows best what to say.
+}
+
 tools::Model<Position> load_model(const tools::Settings& settings, const NetworkOptions& options) {
   tools::require_backend(settings);
   if (settings.net == "uniform") {

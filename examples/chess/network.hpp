@@ -19,6 +19,10 @@ std::string_view built_in_network();
 /// The file of `--net`, or the built-in one.
 lc0::Network read_network(const tools::Settings& settings, const NetworkOptions& options);
 
+/// Throws at once for a file that is missing or is no network. One that looks like a network is not
+/// read, since a GUI waits only so long for `uciok`.
+void check_network_file(const tools::Settings& settings, const NetworkOptions& options);
+
 /// That network, or the uniform evaluator.
 tools::Model<Position> load_model(const tools::Settings& settings, const NetworkOptions& options);
 

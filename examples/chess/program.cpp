@@ -8,7 +8,9 @@
 #include "hornbeam/nets/lc0/export.hpp"
 
 #include "chess/adapter.hpp"
+#include "chess/lc0_arguments.hpp"
 #include "chess/match.hpp"
+#include "chess/option.hpp"
 #include "chess/suite.hpp"
 #include "chess/training.hpp"
 #include "chess/uci.hpp"
@@ -41,7 +43,7 @@ tools::Command perft_command(const Options& options) {
   const auto depth = std::make_shared<int>();
   return {"perft",
           "Count the lines of legal moves to a depth",
-          {tools::text_flag("fen", "FEN", "The position (default: the start)", *fen),
+          {tools::text_flag("fen", "FEN", "The position", *fen),
            tools::required(tools::integer_flag("depth", "N", "In single moves", *depth, 0, 64))},
           [&options, fen, depth] {
             return print_perft(position_from_text(*fen, options.chess960), *depth,
@@ -49,23 +51,52 @@ tools::Command perft_command(const Options& options) {
           }};
 }
 
+tools::Command options_command() {
+  return {"options", "Print the reference page of the options, as Markdown", {}, [] {
+            std::cout << reference_page();
+            return 0;
+          }};
+}
+
+/// `match` and `suite` hand the settings on to UCI engines, in which they all count.
+void resolve_before(tools::Command& command, Options& options) {
+  const bool starts_engines = command.name == "match" || command.name == "suite";
+  command.run = [&options, run = command.run, name = starts_engines ? "" : command.name] {
+    for (const auto& remarks : {settings_without_effect(options, name), options.resolve()}) {
+      for (const std::string& remark : remarks) std::cerr << "warning: " << remark << '\n';
+    }
+    return run();
+  };
+}
+
+int start_uci(Options& options) {
+  if (!options.isolated) {
+    options.common.draw_seed();
+    if (!options.net_is_given)
+      options.common.net = discover_network(options.program_folders, false);
+  }
+  run_uci(options, std::cin, std::cout);
+  return 0;
+}
+
 }  // namespace
 
-int run_program(std::vector<std::string> arguments) {
+int run_program(const std::vector<std::string>& arguments,
+                const std::filesystem::path& started_as) {
   Options options;
+  options.program_folders = find_program_folders(started_as);
   const Adapter adapter{options};
   tools::WorkbenchOf workbench(adapter);
   tools::Program program{
       .name = "hornbeam-chess",
-      .help = "A chess engine for Lc0's networks. With no subcommand it speaks UCI.",
+      .help = "A chess engine for Lc0's networks and flags. With no subcommand it speaks UCI.",
+      .examples = {{"--net maia-1900.pb.gz", "Be the UCI engine of a GUI or a bot"},
+                   {"analyze game.pgn --net maia-1900.pb.gz", "Show the best moves after a game"},
+                   {"match --net maia-1900.pb.gz --second stockfish --clock 10+0.1",
+                    "Play a match against another engine"}},
       .flags = all_flags(options),
       .commands = tools::common_commands(workbench, options.common),
-      .run =
-          [&] {
-            tools::require_backend(options.common);
-            run_uci(options, std::cin, std::cout);
-            return 0;
-          },
+      .run = [&] { return start_uci(options); },
       .configs = &options.common.configs};
   program.commands.push_back(
       tools::match_command(program, options.common, match_rules(options.chess960)));
@@ -74,7 +105,15 @@ int run_program(std::vector<std::string> arguments) {
   for (auto& command : training_commands(options)) program.commands.push_back(std::move(command));
   program.commands.push_back(tools::export_onnx_command(
       options.common, [&] { return read_network(options.common, options.network); }));
-  return tools::run_program(program, std::move(arguments));
+  for (tools::Command& command : program.commands) resolve_before(command, options);
+  program.commands.push_back(options_command());
+  try {
+    return tools::run_program(program,
+                              take_lc0_arguments(arguments, program, options.program_folders));
+  } catch (const std::exception& error) {
+    std::cerr << program.name << ": " << error.what() << '\n';
+    return 1;
+  }
 }
 
 }  // namespace hornbeam::chess_engine

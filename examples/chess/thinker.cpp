@@ -25,7 +25,23 @@ void wait_for(const std::stop_source& source) {
   std::condition_variable_any().wait(lock, source.get_token(), [] { return false; });
 }
 
+/// The root and each of its moves.
+std::uint64_t visits_for_one_ply(const Position& position, const Go& go) {
+  MoveList<Move> moves;
+  position.legal_moves(moves);
+  return 1 + (go.search_moves.empty() ? moves.size() : go.search_moves.size());
+}
+
 }  // namespace
+
+void wait_for_release(const Signals& signals, bool infinite, bool ponder) {
+  if (!infinite && !ponder) return;
+  std::stop_source end;
+  const auto on_stop = relay(signals.stop, end);
+  const auto on_abandon = relay(signals.abandoned, end);
+  const auto on_hit = relay(infinite ? signals.stop : signals.ponder_hit, end);
+  wait_for(end);
+}
 
 Thinker::Thinker(chess::Player& player, const Position& position, const Options& options,
                  Output& output, Go go, Signals signals, Time start)
@@ -34,10 +50,14 @@ Thinker::Thinker(chess::Player& player, const Position& position, const Options&
       options_(options),
       output_(output),
       go_(std::move(go)),
+      scope_{go_.search_moves},
       signals_(std::move(signals)),
       start_(start),
       clock_start_(start) {
-  if (go_.nodes == 0 && !go_.infinite) go_.nodes = options.common.visits;
+  if (go_.nodes > 0) (options.nodes_as_playouts ? scope_.playouts : visits_) = go_.nodes;
+  if (!go_.infinite) visits_ = std::min(visits_, options.common.visit_limit());
+  if (options.value_only) visits_ = visits_for_one_ply(position, go_);
+  if (options.policy_only) visits_ = 1;
 }
 
 void Thinker::think() {
@@ -58,7 +78,7 @@ void Thinker::search_until_told(bool pondering) {
   const auto on_abandon = relay(signals_.abandoned, end);
   const auto on_hit = relay(pondering ? signals_.ponder_hit : signals_.stop, end);
   run(end, false, [this](const RunOptions<Position>& limits) {
-    return player_.analyze(position_, limits, {go_.search_moves});
+    return player_.analyze(position_, limits, scope_);
   });
   if (end.stop_requested()) return;
   Report<Position> report = player_.search().report();
@@ -70,7 +90,8 @@ void Thinker::search_until_told(bool pondering) {
 void Thinker::search_within_limits() {
   std::stop_source end;
   const auto on_stop = relay(signals_.stop, end);
-  const auto on_abandon = relay(go_.has_limit() ? signals_.stop : signals_.abandoned, end);
+  const auto on_abandon =
+      relay(go_.has_limit() || counts_nodes() ? signals_.stop : signals_.abandoned, end);
   run(end, true, [this](RunOptions<Position> limits) {
     if (go_.move_time) {
       // A fixed time is a wish and not a flag that falls, so the overhead takes only a little of
@@ -78,15 +99,15 @@ void Thinker::search_within_limits() {
       const Seconds overhead(options_.move_overhead_ms / 1000.0);
       limits.time = *go_.move_time - std::min(overhead, *go_.move_time / 20) - since(clock_start_);
     }
-    if (go_.has_clock()) return player_.choose(position_, clock(), limits, {go_.search_moves});
-    return player_.choose(position_, limits, {go_.search_moves});
+    if (go_.has_clock()) return player_.choose(position_, clock(), limits, scope_);
+    return player_.choose(position_, limits, scope_);
   });
 }
 
 template <class Call>
 void Thinker::run(std::stop_source& end, bool may_end_early, Call search) {
   RunOptions<Position> limits;
-  if (go_.nodes > 0) limits.visits = go_.nodes;
+  limits.visits = visits_;
   limits.threads = options_.common.thread_count();
   limits.batch = options_.common.batch;
   limits.repeatable = options_.common.methods.repeatable;
@@ -103,9 +124,11 @@ void Thinker::run(std::stop_source& end, bool may_end_early, Call search) {
     hornbeam::detail::add(earlier_, report.counters);
     if (report.stop_reason == StopReason::memory) output_.note("the tree is full; see RamLimitMb");
   } catch (const std::exception& error) {
-    output_.note(std::string("error: the search failed: ") + error.what());
+    output_.complain(std::string("error: the search failed: ") + error.what());
   }
 }
+
+bool Thinker::counts_nodes() const { return std::min(visits_, scope_.playouts) != no_limit; }
 
 Clock Thinker::clock() const {
   const int player = go_.time[position_.to_move()] ? position_.to_move() : position_.to_move() ^ 1;
@@ -123,7 +146,7 @@ bool Thinker::goal_reached(const Report<Position>& report) const {
   // Where nearly every playout ends the game, the tree has stopped growing.
   if (counters.finished_games > 1000 * (counters.evaluations + counters.cache_hits + 10))
     return true;
-  const bool other_limit = go_.has_clock() || go_.move_time || go_.nodes > 0;
+  const bool other_limit = go_.has_clock() || go_.move_time || counts_nodes();
   return !other_limit && signals_.abandoned.stop_requested() && report.elapsed > abandoned_patience;
 }
 

@@ -19,6 +19,9 @@ struct Signals {
   std::stop_source abandoned{};
 };
 
+/// For a `go` that cannot be searched: returns when it may be answered.
+void wait_for_release(const Signals& signals, bool infinite, bool ponder);
+
 /// Answers one `go`: searches, reports, and sends exactly one `bestmove`.
 class Thinker {
  public:
@@ -36,6 +39,7 @@ class Thinker {
   template <class Call>
   void run(std::stop_source& end, bool may_end_early, Call search);
 
+  [[nodiscard]] bool counts_nodes() const;
   [[nodiscard]] Clock clock() const;
   [[nodiscard]] bool goal_reached(const Report<Position>& report) const;
   [[nodiscard]] Report<Position> completed(Report<Position> report) const;
@@ -46,6 +50,8 @@ class Thinker {
   const Options& options_;
   Output& output_;
   Go go_;
+  chess::Scope scope_;
+  std::uint64_t visits_ = no_limit;
   Signals signals_;
   Time start_;
   Time clock_start_;

@@ -29,22 +29,38 @@ class Conversation {
 
   /// Returns false after `quit`.
   bool hear(std::string_view line) {
+    const Time received = std::chrono::steady_clock::now();
     line = tools::trim(line);
+    output_.heard(line);
     const std::string name = tools::lower_case(line.substr(0, line.find_first_of(" \t")));
     if (name == "stop" || name == "quit") {
       signal(&Signals::stop);
     } else if (name == "ponderhit") {
       signal(&Signals::ponder_hit);
     } else if (name == "isready") {
-      answer_when_ready();
+      get_ready();
+      output_.send({"readyok"});
+    } else if (name == "wait") {
+      finish_commands();
     } else if (!name.empty()) {
       if (name == "go") signal(&Signals::abandoned);
+      if (name == "go" && !was_ready_) get_ready();
       const std::scoped_lock lock(mutex_);
-      queue_.push_back(
-          {name, std::string(line.substr(name.size())), std::chrono::steady_clock::now()});
+      queue_.push_back({name, std::string(line.substr(name.size())), received});
       changed_.notify_all();
     }
     return name != "quit";
+  }
+
+  /// During a search it returns at once; otherwise after all earlier commands. The first network is
+  /// always loaded here, on the thread that can end the program if that fails.
+  void get_ready() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] {
+      return queue_.empty() || (searching_ && !queue_.front().signals.stop.stop_requested());
+    });
+    if (queue_.empty()) engine_.prepare();
+    was_ready_ = true;
   }
 
   Output& output() { return output_; }
@@ -55,14 +71,11 @@ class Conversation {
     for (UciCommand& command : queue_) (command.signals.*which).request_stop();
   }
 
-  /// During a search the answer comes at once; otherwise after all earlier commands.
-  void answer_when_ready() {
+  /// No `stop` can be heard meanwhile, so a search without limits is ended.
+  void finish_commands() {
+    signal(&Signals::abandoned);
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] {
-      return queue_.empty() || (searching_ && !queue_.front().signals.stop.stop_requested());
-    });
-    if (queue_.empty()) engine_.prepare();
-    output_.send({"readyok"});
+    changed_.wait(lock, [&] { return queue_.empty(); });
   }
 
   void work() {
@@ -87,6 +100,7 @@ class Conversation {
 
   Output output_;
   Engine engine_;  ///< The worker's, unless the queue is empty.
+  bool was_ready_ = false;
 
   std::mutex mutex_;              ///< For the next three.
   std::deque<UciCommand> queue_;  ///< The first is being carried out.
@@ -102,13 +116,16 @@ void run_uci(const Options& options, std::istream& input, std::ostream& output) 
   const tools::OutputWatch watch;
   Conversation conversation(options, output);
   tools::LineReader lines(input);
+  if (options.preload) conversation.get_ready();
   while (true) {
+    std::optional<std::string> line;
     try {
-      const std::optional<std::string> line = lines.next();
-      if (!line || !conversation.hear(tools::valid_utf8(*line))) return;
+      line = lines.next();
     } catch (const Error& error) {
-      conversation.output().note(std::string("error: ") + error.what());
+      conversation.output().complain(std::string("error: ") + error.what());
+      continue;
     }
+    if (!line || !conversation.hear(tools::valid_utf8(*line))) return;
   }
 }
 

@@ -2,12 +2,17 @@
 
 #include <istream>
 #include <ostream>
+#include <string_view>
 
 #include "chess/options.hpp"
 
 namespace hornbeam::chess_engine {
 
-/// Speaks UCI until `quit` or the end of the input.
+/// It ends our `id name`. Nibbler asks for an engine's statistics only if the name has "Lc0" in it.
+inline constexpr std::string_view name_suffix = " for Lc0 networks";
+
+/// Speaks UCI until `quit` or the end of the input. Throws if the network that the options name
+/// cannot be loaded.
 void run_uci(const Options& options, std::istream& input, std::ostream& output);
 
 }  // namespace hornbeam::chess_engine

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <iostream>
+#include <utility>
 
 #include "hornbeam/games/chess/notation.hpp"
 
+#include "chess/uci.hpp"
 #include "tools/words.hpp"
 
 namespace hornbeam::chess_engine {
@@ -50,6 +53,10 @@ std::string whole_milliseconds(Seconds time, long long least) {
 
 }  // namespace
 
+Launch::Launch(tools::Contestant contestant) : started(std::move(contestant)) {
+  if (!started.program.empty()) started.command.insert(started.command.begin() + 1, "--isolated");
+}
+
 std::string UciClient::set_option(std::string_view name, std::string_view value) const {
   if (std::find(options_.begin(), options_.end(), tools::lower_case(name)) == options_.end()) {
     refuse("declares no option " + tools::quote(name) + ", only: " + tools::join(options_, ", "));
@@ -64,8 +71,12 @@ std::string UciClient::greet() {
   chess960_ = false;
   // Hornbeam and Lc0 go on after a bad value or network, and the match would measure another thing.
   const auto check = [&](std::string_view line) {
-    if (line.starts_with("info string error") || line.starts_with("error ")) {
+    if (tools::lower_case(line.substr(0, 17)) == "info string error" ||
+        line.starts_with("error ")) {
       refuse("says: " + tools::plain_line(line));
+    }
+    if (line.starts_with("info string warning: ")) {
+      std::cerr << contestant().flag + ": " + tools::plain_line(line.substr(12)) + '\n';
     }
   };
   ask("uci", [&](std::string_view line) {
@@ -87,6 +98,7 @@ std::string UciClient::greet() {
     check(line);
     return line == "readyok";
   });
+  if (reported.ends_with(name_suffix)) reported.resize(reported.size() - name_suffix.size());
   return reported;
 }
 

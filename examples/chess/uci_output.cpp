@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iostream>
+#include <utility>
 
 #include "hornbeam/nets/lc0/policy.hpp"
 
@@ -53,12 +55,40 @@ void Output::send(const std::vector<std::string>& lines) {
   const std::scoped_lock lock(mutex_);
   for (const std::string& line : lines) stream_ << line << '\n';
   stream_.flush();
+  for (const std::string& line : lines) log("<<", line);
 }
 
 void Output::note(std::string_view text) {
   std::string line = "info string " + std::string(text);
   for (char& c : line) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
   send({line});
+}
+
+void Output::complain(std::string_view text) {
+  note(text);
+  std::cerr << std::string(text) + '\n';
+}
+
+void Output::log_to(const std::string& file) {
+  std::ofstream opened;
+  if (!file.empty() && file != "<stderr>") {
+    opened.open(tools::to_path(file), std::ios::app | std::ios::binary);
+    if (!opened) throw Error(file + ": cannot be opened for the log");
+  }
+  const std::scoped_lock lock(mutex_);
+  log_file_ = std::move(opened);
+  log_ = file.empty() ? nullptr : log_file_.is_open() ? &log_file_ : &std::cerr;
+}
+
+void Output::heard(std::string_view line) {
+  const std::scoped_lock lock(mutex_);
+  log(">>", line);
+}
+
+void Output::log(std::string_view direction, std::string_view line) {
+  if (log_ == nullptr) return;
+  const Seconds time = std::chrono::steady_clock::now() - start_;
+  *log_ << fmt::format("{:9.3f} {} {}\n", time.count(), direction, line) << std::flush;
 }
 
 int depth_of(const Counters& counters) {
@@ -75,12 +105,17 @@ std::vector<std::string> info_lines(const Position& position, const Report<Posit
   const std::string head =
       fmt::format("info depth {} seldepth {} time {:.0f} nodes ", depth_of(report.counters),
                   std::max(1, static_cast<int>(report.counters.max_depth)), 1000 * seconds);
-  const double speed = static_cast<double>(report.counters.playouts()) / std::max(seconds, 1e-3);
+  const auto speed = [&](const char* name, std::uint64_t count) {
+    return fmt::format(" {} {:.0f}", name, static_cast<double>(count) / std::max(seconds, 1e-3));
+  };
+  const std::string speeds =
+      speed("nps", report.counters.playouts()) +
+      (output.show_evaluation_speed ? speed("eps", report.counters.evaluations) : "");
   std::vector<std::string> lines;
   for (std::size_t i = 0; i < std::min(output.multi_pv, report.moves.size()); ++i) {
     const MoveReport<Position>& move = report.moves[i];
     std::string line = head + std::to_string(output.per_pv_counters ? move.visits : report.visits) +
-                       score_fields(move, output) + fmt::format(" nps {:.0f} tbhits 0", speed);
+                       score_fields(move, output) + speeds + " tbhits 0";
     if (output.multi_pv > 1) line += " multipv " + std::to_string(i + 1);
     line += " pv";
     for (const Move next : move.line) line += ' ' + to_uci(next, options.chess960);

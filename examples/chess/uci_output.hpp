@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <fstream>
 #include <mutex>
 #include <ostream>
 #include <string>
@@ -19,9 +21,21 @@ class Output {
   void send(const std::vector<std::string>& lines);
   /// An `info string`, on one line whatever the text holds.
   void note(std::string_view text);
+  /// The same, and to standard error too, which is all that some clients show.
+  void complain(std::string_view text);
+
+  /// From now on both sides of the conversation go to the end of a file, or to "<stderr>", or, with
+  /// an empty name, nowhere.
+  void log_to(const std::string& file);
+  void heard(std::string_view line);
 
  private:
+  void log(std::string_view direction, std::string_view line);
+
   std::ostream& stream_;
+  std::ofstream log_file_;
+  std::ostream* log_ = nullptr;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::mutex mutex_;
 };
 

@@ -34,7 +34,7 @@ class Analyze(ProgramTest):
     def test_the_main_line_of_each_game_and_bad_games_are_named(self):
         games = (
             '[White "A \\"B\\""]\n\n1. e4 {a} {b} e5?! (1... c5) 2. Nf3 *\n\n'
-            '[White "Bad"]\n\n1. e4 Ke7 *\n\n'
+            '[White "Bad"]\n\n1. Ke2 e5 *\n\n'
             '[White "Fool"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n'
         )
         for encoding in ("utf-8", "utf-16"):
@@ -42,7 +42,18 @@ class Analyze(ProgramTest):
             self.assertTrue(first["fen"].startswith("rnbqkbnr/pppp1ppp/8/4p3/4P3/5N2/"))
             self.assertEqual(first["name"], 'A "B" - ?')
             self.assertEqual((last["fen"], last["best_move"]), (MATED, None))
-            self.assertRegex(self.stderr, r"(?s)games.txt: line 7: .*Ke7.*1 skipped")
+            self.assertRegex(self.stderr, r"(?s)games.txt: line 7: .*Ke2.*1 skipped")
+
+    def test_a_game_is_analysed_up_to_its_first_bad_move(self):
+        (record,) = self.analyze(self.write("game.pgn", "1. e4 e5 2. Ke4 1/2-1/2"))
+        self.assertTrue(record["fen"].startswith("rnbqkbnr/pppp1ppp/8/4p3/4P3/8/"))
+        self.assertRegex(self.stderr, "game.pgn: line 1: .*Ke4.*moves before it")
+
+    def test_a_position_past_the_fifty_move_count_is_searched(self):
+        fen = "7k/8/8/8/8/8/R7/1R4K1 w - - 110 90"
+        done = run(PROGRAM, "analyze", fen, "--visits", 3000, "--threads", 1, "--json")
+        (record,) = json_lines(done.stdout)
+        self.assertEqual((record["fen"], record["moves"][0].get("mate")), (fen, 2))
 
     def test_a_list_of_positions(self):
         text = f'My positions\r\n{START}\r\n\r\n{MATE_IN_TWO[:-4]} bm Ra7; id "two";\r\n'

@@ -35,6 +35,37 @@ class Limits(UciTest):
         self.assertGreaterEqual(self.engine().go("depth 3").number("depth"), 3)
         self.assertEqual(self.engine("--visits", 77).go("").number("nodes"), 77)
 
+    def test_all_limits_hold_together(self):
+        for limits, nodes in (("nodes 500", 77), ("nodes 30", 30), ("depth 50 movetime 99999", 77)):
+            engine = self.engine("--visits", 77, SmartPruningFactor=0)
+            self.assertEqual(engine.go(limits).number("nodes"), nodes, limits)
+        engine = self.engine("--visits", 77, NodesAsPlayouts=True)
+        self.assertEqual([engine.go("nodes 30").number("nodes") for _ in range(3)], [30, 60, 77])
+
+    def test_one_move_of_searchmoves_is_searched_unless_it_is_played_on_a_clock(self):
+        engine = self.engine()
+        legal = "startpos moves e2e4 e7e5 g1f3 d7d6 f1c4 c8g4 b1c3 g7g6 f3e5"
+        self.assertEqual(engine.go("nodes 9000 searchmoves g4d1", legal).number("score mate"), -2)
+        answer = engine.go("wtime 9999999 btime 9999999 searchmoves a2a3", "startpos")
+        self.assertLess(answer.number("nodes"), 100)
+
+    def test_positions_that_no_game_reaches_are_played(self):
+        engine = self.engine(VerboseMoveStats=True)
+        for fen in (
+            "rnbqkbnr/pppppppp/5n2/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1",
+            "4k3/pppppppp/8/8/PPPPPPPP/PPPPPPPP/PPPPPPPP/4K3 w - - 0 1",
+            "QQQQQQBk/Q5RB/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w - - 0 1",
+        ):
+            answer = engine.go("nodes 300", f"fen {fen}")
+            self.assertEqual(set(answer.visits), {m.uci() for m in chess.Board(fen).legal_moves})
+            self.assertIn(answer.move, answer.visits)
+
+    def test_past_the_fifty_move_count_it_does_not_walk_into_mate(self):
+        for clock in (99, 102, 149, 230):
+            board = chess.Board(f"7K/8/6k1/8/8/8/4r3/R7 w - - {clock} 120")
+            board.push_uci(self.engine().go("nodes 400", f"fen {board.fen()}").move)
+            self.assertNotIn("#", "".join(map(board.san, board.legal_moves)), clock)
+
     def test_every_clock_gives_a_legal_move(self):
         engine = self.engine()
         for limits in (
@@ -218,10 +249,13 @@ class Reports(UciTest):
 
         self.assertEqual(len(set(openings())), 1)
         self.assertEqual(len(set(openings(Temperature=1, TempCutoffMove=1))), 1)
-        self.assertGreater(len(set(openings(DirichletNoiseEpsilon=1))), 2)
-        self.assertGreater(len(set(openings(Temperature=1))), 2)
-        self.assertEqual(openings(Temperature=1), openings(Temperature=1))
-        self.assertNotEqual(openings(Temperature=1), openings("--seed", 99, Temperature=1))
+        self.assertGreater(len(set(openings("--seed", 0, DirichletNoiseEpsilon=1))), 2)
+        self.assertGreater(len(set(openings("--seed", 0, Temperature=1))), 2)
+        drawn = {"Temperature": 100, "TempVisitOffset": 1}
+        self.assertNotEqual(openings(**drawn), openings(**drawn))
+        self.assertEqual(openings("--seed", 0, **drawn), openings("--seed", 0, **drawn))
+        self.assertNotEqual(openings("--seed", 0, **drawn), openings("--seed", 99, **drawn))
+        self.assertEqual(openings("--repeatable", **drawn), openings(Repeatable=True, **drawn))
 
     def test_search_options_reach_the_search(self):
         def search(**options):

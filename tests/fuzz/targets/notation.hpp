@@ -5,12 +5,16 @@
 #include "hornbeam/games/chess/epd.hpp"
 #include "hornbeam/games/chess/notation.hpp"
 
+#include "chess/lc0_arguments.hpp"
+#include "chess/option.hpp"
+#include "chess/options.hpp"
 #include "chess/uci_parser.hpp"
 #include "fuzz/games.hpp"
 #include "fuzz/target.hpp"
 #include "tools/line_reader.hpp"
 
-/// FEN, EPD, moves and UCI commands. The first byte chooses the parser.
+/// FEN, EPD, moves, UCI commands, and Lc0's arguments and configuration files. The first byte
+/// chooses the parser.
 namespace fuzz::notation {
 
 inline void check_move(const chess::Position& position, chess::Move move) {
@@ -51,6 +55,18 @@ inline void read_commands(std::string_view bytes, bool chess960) {
   }
 }
 
+inline void read_lc0_settings(std::string_view bytes, bool are_arguments) {
+  chess_engine::Options options;
+  const tools::Program program{.flags = all_flags(options), .commands = {{.name = "bench"}}};
+  if (are_arguments) {
+    const std::vector<std::string_view> words = tools::split_words(bytes);
+    chess_engine::translate_arguments({words.begin(), words.end()}, program);
+  } else {
+    chess_engine::apply_lc0_config(bytes, "file", program.flags);
+    options.resolve();
+  }
+}
+
 inline void run(std::string_view bytes) {
   if (bytes.empty()) return;
   const bool chess960 = chess::detail::is_upper(bytes[0]);
@@ -59,6 +75,7 @@ inline void run(std::string_view bytes) {
   if (parser == 'f') check_position(chess::parse_fen(bytes, {chess960}));
   if (parser == 'e') read_epd(bytes, chess960);
   if (parser == 'u') read_commands(bytes, chess960);
+  if (parser == 'a' || parser == 'l') read_lc0_settings(bytes, parser == 'a');
 }
 
 inline Seeds seeds() {
@@ -69,6 +86,10 @@ inline Seeds seeds() {
           "E" + std::string(chess960_fen) + " bm Nf3 \u2658b4;",
           "uposition startpos moves e2e4 e7e5\ngo wtime 1 btime 2 winc 3 binc 4 movestogo 5\n",
           "Uposition fen " + busy + " moves e1h1\rgo ponder nodes 9 mate 2 searchmoves a8a1\r\n",
+          "fQQQQQQBk/Q5RB/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w",
+          "a--show-hidden classic -w net --no-show-wdl -c file --config= --draw-score=-1 -- -t",
+          "l# note\r\n--threads=2\nno-show-wdl\n-v\nbackend=demux\n"
+          "--backend-opts=backend=cudnn,a(gpu=0,fp16=true),(gpu=1),policy_head=soft",
           "usetoption name Move Overhead value 10\ngo infinite depth 3 movetime 1e3"};
 }
 
