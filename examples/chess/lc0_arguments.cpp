@@ -63,16 +63,13 @@ class ArgumentTranslator {
         on_bare_word(word);
       }
     }
-    // Every option is declared in UCI, so without the help this has nothing to show.
-    if (wants_help_ && shows_hidden_)
-      line_.arguments.insert(line_.arguments.begin(), "--show-hidden");
     return std::move(line_);
   }
 
  private:
   /// Lc0's modes are read where a subcommand could stand.
   void on_bare_word(std::string word) {
-    if (line_.starts_uci || (wants_help_ && command_ == nullptr)) {
+    if (command_ == nullptr) {
       if (word == "uci" || word == "classic") return;
       if (word == "policyhead") return line_.arguments.push_back("--policy-only");
       if (word == "valuehead") return line_.arguments.push_back("--value-only");
@@ -95,12 +92,7 @@ class ArgumentTranslator {
     const std::string name = word.substr(0, equals);
     std::optional<std::string> value;
     if (equals != word.npos) value = word.substr(equals + 1);
-    if (word == "--show-hidden") {
-      shows_hidden_ = true;
-      return;
-    }
-    wants_help_ = wants_help_ || word == "--help" || word == "-h";
-    if (wants_help_ || word == "--version") line_.starts_uci = false;
+    if (word == "--help" || word == "-h" || word == "--version") line_.starts_uci = false;
     const bool is_config = our_spelling(name) == "--config";
     FlagUse use = command_ == nullptr ? FlagUse{} : find_flag(name, command_->flags);
     if (use.flag == nullptr) use = find_flag(name, program_.flags);
@@ -122,8 +114,6 @@ class ArgumentTranslator {
   const tools::Program& program_;
   std::size_t next_ = 0;
   const tools::Command* command_ = nullptr;
-  bool wants_help_ = false;
-  bool shows_hidden_ = false;
   CommandLine line_;
 };
 

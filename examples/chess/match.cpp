@@ -148,16 +148,18 @@ class ChessMatchRules final : public tools::MatchRules {
   std::vector<tools::Flag> flags(tools::MatchPlan& plan, std::string& record_file) override {
     using tools::integer_flag;
     return {
-        tools::settings_flag("first-options", "NAME=VALUE;...", "The first's UCI options",
+        tools::settings_flag("first-options", "NAME=VALUE;...", "UCI options for the first engine",
                              plan.contestants[0]),
-        tools::settings_flag("second-options", "NAME=VALUE;...", "The second's",
-                             plan.contestants[1]),
+        tools::settings_flag("second-options", "NAME=VALUE;...",
+                             "UCI options for the second engine", plan.contestants[1]),
         tools::text_flag("pgn", "FILE", "Where to write the games", record_file),
-        integer_flag("resign-cp", "N", "A game is won when both engines see such a lead",
+        integer_flag("resign-cp", "N",
+                     "A game is won when both engines see such a lead (default: never)",
                      rules_.resign_cp, 1, 100'000),
         integer_flag("resign-moves", "N", "For so many moves in a row", rules_.resign_moves, 1,
                      1000),
-        integer_flag("draw-cp", "N", "A game is drawn when neither sees a greater lead",
+        integer_flag("draw-cp", "N",
+                     "A game is drawn when neither sees a greater lead (default: never)",
                      rules_.draw_cp, 0, 100'000),
         integer_flag("draw-moves", "N", "For so many moves in a row", rules_.draw_moves, 1, 1000),
         integer_flag("draw-after", "N", "Counted after this move number", rules_.draw_after, 0,

@@ -60,21 +60,17 @@ Option named(const Names& names, std::string type, tools::Flag flag) {
 }
 
 Option check(const Names& names, bool& target) {
-  Option option = named(names, "check", tools::switch_flag("", "", target));
-  option.flag.get = [&target] { return target ? "true" : "false"; };
-  return option;
+  return named(names, "check", tools::switch_flag("", "", target));
 }
 
 Option real(const Names& names, float& target, double least, double most) {
   Option option = named(names, "string", tools::real_flag("", "X", "", target, least, most));
-  option.flag.get = [&target] { return fmt::format("{}", target + 0.0f); };  // Never "-0".
   option.values = fmt::format("{} to {}", least, most);
   return option;
 }
 
 Option combo(const Names& names, std::string& target, const std::vector<std::string>& choices) {
   Option option = named(names, "combo", tools::choice_flag("", "", target, choices));
-  option.flag.get = [&target] { return target; };
   if (choices.size() > 4) option.flag.value = "NAME";
   option.bounds = " var " + tools::join(choices, " var ");
   option.values = "`" + tools::join(choices, "`, `") + "`";

@@ -66,7 +66,6 @@ Option text(const Names& names, std::string label, std::string& target);
 template <class Integer>
 Option spin(const Names& names, Integer& target, std::int64_t least, std::int64_t most) {
   Option option = named(names, "spin", tools::integer_flag("", "N", "", target, least, most));
-  option.flag.get = [&target] { return std::to_string(target); };
   option.bounds = fmt::format(" min {} max {}", least, most);
   option.values = fmt::format("{} to {}", least, most);
   return option;

@@ -49,13 +49,14 @@ std::string reference_page() {
   const std::vector<Option> table = option_table(defaults);
   std::string page = page_opening;
   std::vector<std::string> groups;
-  for (const Option& first : table) {
-    if (std::ranges::find(groups, first.flag.group) != groups.end()) continue;
-    groups.push_back(first.flag.group);
-    page += "\n## " + first.flag.group +
-            "\n\n| UCI | Flags | Default | Values | Meaning |\n| --- | --- | --- | --- | --- |\n";
+  for (const Option& option : table) {
+    if (std::ranges::count(groups, option.flag.group) == 0) groups.push_back(option.flag.group);
+  }
+  for (const std::string& group : groups) {
+    page += fmt::format("\n## {}\n\n", group.empty() ? "Other" : group);
+    page += "| UCI | Flags | Default | Values | Meaning |\n| --- | --- | --- | --- | --- |\n";
     for (const Option& option : table) {
-      if (option.flag.group == first.flag.group) page += page_row(option);
+      if (option.flag.group == group) page += page_row(option);
     }
   }
   return page;

@@ -312,12 +312,11 @@ void merge_common_flags(std::vector<Option>& table, tools::Settings& settings) {
     const auto same = std::ranges::find_if(
         table, [&](const Option& option) { return option.flag.name == common.name; });
     if (same == table.end()) {
-      if (common.group.empty()) common.group = "General";
       table.push_back({.flag = std::move(common)});
     } else if (same->flag.help.empty()) {
       same->flag.help = common.help;
       same->flag.value = common.value;
-      if (!common.group.empty()) same->flag.group = common.group;
+      same->flag.group = common.group;
     }
   }
 }
@@ -335,11 +334,11 @@ std::vector<Option> option_table(Options& options) {
   add("Network", network_rows(options));
   add("Search", exploration_rows(options));
   add("Search", value_rows(options));
-  add("Search", method_rows(options));
+  add("", method_rows(options));
   add("Time", time_rows(options), true);
   add("Play", play_rows(options), true);
   add("Output", output_rows(options), true);
-  add("General", input_rows(options));
+  add("", input_rows(options));
   merge_common_flags(table, options.common);
   add("No effect", inert_rows(options));
   return table;

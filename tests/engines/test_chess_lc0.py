@@ -302,9 +302,10 @@ class Clients(Lc0Test):
         program = self.installed()
         self.write("engines/weights.pb.gz", tiny_network())
         engine_options = {"weights": "weights.pb.gz", "cpuct": 3.1, "backend": "blas"}
+        engine_options["logfile"] = "log"
         uci_options = {"Move Overhead": 100, "threads": 2, "Hash": 512, "UCI_ShowWDL": True}
         uci_options |= {"SyzygyPath": "./syzygy/", "TempDecayMoves": 8, "MaxPrefetch": 0}
-        uci_options |= {"BackendOptions": "threads=1", "Backend": "eigen", "LogFile": "log"}
+        uci_options |= {"BackendOptions": "threads=1", "Backend": "eigen"}
         command = [str(program), *(f"--{key}={value}" for key, value in engine_options.items())]
         opponent = chess.engine.Opponent(name="someone", title=None, rating=1500, is_engine=False)
         with chess.engine.SimpleEngine.popen_uci(
