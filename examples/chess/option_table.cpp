@@ -60,8 +60,8 @@ Option cache_entries(std::size_t& megabytes) {
 
 /// A choice that is not kept as its name. `get` and `set` deal in its place among the choices.
 template <class Get, class Set>
-Option indexed_combo(const row::Names& names, const std::vector<std::string>& choices, Get get,
-                     Set set) {
+Option indexed_combo(const row::Names& names, const std::vector<std::string>& choices,
+                     const Get& get, const Set& set) {
   std::string unused;
   Option option = combo(names, unused, choices);
   option.flag.get = [choices, get] { return choices[get()]; };

@@ -114,8 +114,9 @@ std::vector<std::string> info_lines(const Position& position, const Report<Posit
   std::vector<std::string> lines;
   for (std::size_t i = 0; i < std::min(output.multi_pv, report.moves.size()); ++i) {
     const MoveReport<Position>& move = report.moves[i];
-    std::string line = head + std::to_string(output.per_pv_counters ? move.visits : report.visits) +
-                       score_fields(move, output) + speeds + " tbhits 0";
+    std::string line =
+        fmt::format("{}{}{}{} tbhits 0", head, output.per_pv_counters ? move.visits : report.visits,
+                    score_fields(move, output), speeds);
     if (output.multi_pv > 1) line += " multipv " + std::to_string(i + 1);
     line += " pv";
     for (const Move next : move.line) line += ' ' + to_uci(next, options.chess960);
