@@ -101,6 +101,16 @@ std::string sgf_of(const Origin& origin, const GameRecord& record) {
                     comments);
 }
 
+/// Leaves out the program's version and the spelling of the rules and the handicap.
+std::string without_writers_details(std::string sgf) {
+  for (const auto& [from, to] : {std::pair("AP[", "SZ["), std::pair("RU[", "EV[")}) {
+    const std::size_t start = sgf.find(from);
+    const std::size_t end = sgf.find(to, start);
+    if (end != std::string::npos) sgf.erase(start, end - start);
+  }
+  return sgf;
+}
+
 tools::Command export_command(const tools::Settings& settings) {
   const auto source = std::make_shared<std::string>();
   const auto file = std::make_shared<std::string>("-");
@@ -110,7 +120,8 @@ tools::Command export_command(const tools::Settings& settings) {
       {tools::required(tools::positional(tools::text_flag("games", "DIR|FILE", "Chunks", *source))),
        tools::text_flag("sgf", "FILE", "Default: standard output", *file)},
       [&settings, source, file] {
-        tools::export_games(*source, {"go", sgf_of, "(;"}, *file, settings);
+        tools::export_games(*source, {"go", sgf_of, "(;", without_writers_details}, *file,
+                            settings);
         return 0;
       }};
 }

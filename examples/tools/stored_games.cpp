@@ -79,7 +79,9 @@ std::size_t for_each_text(const std::string& source, const GameFormat& format,
 bool would_write_again(const std::filesystem::path& old, const std::string& source,
                        const GameFormat& format) {
   if (!starting_with(format.opening)(old)) return false;
-  const std::hash<std::string> hash;
+  const auto hash = [&](const std::string& text) {
+    return std::hash<std::string>()(format.comparable(text));
+  };
   std::unordered_set<std::size_t> missing;
   std::ifstream file = hornbeam::detail::open_file(old);
   std::string game;

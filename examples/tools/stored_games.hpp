@@ -27,6 +27,8 @@ struct GameFormat {
   std::string game;
   std::function<std::string(const Origin&, const GameRecord&)> text;
   std::string_view opening;  ///< How the first line of a game starts, and no other.
+  /// A game's text without what another version of the program writes differently.
+  std::function<std::string(std::string)> comparable = [](std::string all) { return all; };
 };
 
 /// Writes the text of each game to a file or, for "-", to standard output.
