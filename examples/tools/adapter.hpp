@@ -112,7 +112,7 @@ class WorkbenchOf final : public Workbench {
                const Keeping& keeping, const ViewOptions& view, const Show& progress,
                const Show& done) override {
     auto search = adapter_.make_search(positions_.at(position), settings);
-    if (!keeping.load.empty()) load_tree(search, to_path(keeping.load), model_.value().evaluator);
+    if (!keeping.load.empty()) load_into(search, positions_.at(position), keeping.load);
     kept_visits_ = search.root().visits();
     RunOptions<G> options = run_options<G>(settings, limits);
     std::stop_source stop;
@@ -134,6 +134,20 @@ class WorkbenchOf final : public Workbench {
   }
 
  private:
+  /// The adapter may search a stand-in, as chess does past the fifty-move count. A tree of version
+  /// 1 was saved for the position itself.
+  template <class S>
+  void load_into(S& search, const G& position, const std::string& file) const try {
+    load_tree(search, to_path(file), model_.value().evaluator);
+  } catch (const Error& first) {
+    try {
+      search.reset(position);
+      load_tree(search, to_path(file), model_.value().evaluator);
+    } catch (const Error&) {
+      throw Error(first.what());
+    }
+  }
+
   template <class S>
   void draw(const S& search, const Report<G>& report, const Keeping& keeping) const {
     PictureOptions<G> wanted = adapter_.picture_options();

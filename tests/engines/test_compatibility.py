@@ -40,6 +40,12 @@ class Files(ProgramTest):
         (found,) = json_lines(done.stdout)
         self.assertEqual((found["visits"], found["evaluations"]), (30, 10))
 
+    def test_a_tree_past_the_fifty_move_count(self):
+        fen = "7K/8/6k1/8/8/8/4r3/R7 w - - 102 120"
+        flags = ["--net", "uniform", "--load-tree", SAMPLES / "unclaimed.tree", "--json"]
+        (found,) = json_lines(run(CHESS, "analyze", fen, *flags, "--visits", 30).stdout)
+        self.assertEqual((found["visits"], found["evaluations"]), (30, 0))
+
     def test_a_journal(self):
         journal = shutil.copy(SAMPLES / "journal.jsonl", self.folder)
         flags = ["--net", "uniform", "--visits", 2, "--max-moves", 4, "--journal", journal]
@@ -53,6 +59,10 @@ class Files(ProgramTest):
         run(GO, "export", games, "--sgf", self.folder / "games.sgf")
         text = (self.folder / "games.sgf").read_text()
         self.assertEqual((text.count("SZ[5]"), len(re.findall(r";[BW]\[", text))), (2, 12))
+
+    def test_an_export_of_go_is_known_as_the_same_games(self):
+        old = shutil.copy(SAMPLES / "go-games.sgf", self.folder)
+        self.assertEqual(run(GO, "export", SAMPLES / "go-games", "--sgf", old).returncode, 0)
 
 
 if __name__ == "__main__":
