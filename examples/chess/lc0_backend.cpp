@@ -89,8 +89,8 @@ std::string wrapped_backend(const std::vector<BackendOption>& options) {
   return std::ranges::find(options, "gpu", &BackendOption::key) == options.end() ? "cpu" : "cuda";
 }
 
-bool has_onnx() try {
-  tools::require_backend({.backend = "onnx"});
+bool is_built_with(const std::string& backend, const std::string& provider = "cpu") try {
+  tools::require_backend({.backend = backend, .provider = provider});
   return true;
 } catch (const Error&) {
   return false;
@@ -101,19 +101,21 @@ void choose_backend(tools::Settings& settings, std::vector<std::string>& remarks
   const std::optional<Counterpart> counterpart = counterpart_of(settings.backend);
   if (!counterpart) return;
   const std::string name = std::exchange(settings.backend, "cpu");
-  if (counterpart == cuda || counterpart == cuda_fp32) settings.backend = "cuda";
-  if (counterpart == cuda_fp32 && settings.precision.empty()) settings.precision = "fp32";
-  if (counterpart == onnx_cpu && has_onnx()) settings.backend = "onnx";
-  if (counterpart == onnx_cuda || counterpart == tensorrt) {
+  if ((counterpart == cuda || counterpart == cuda_fp32) && is_built_with("cuda")) {
+    settings.backend = "cuda";
+    if (counterpart == cuda_fp32 && settings.precision.empty()) settings.precision = "fp32";
+  }
+  if (counterpart == onnx_cpu && is_built_with("onnx")) settings.backend = "onnx";
+  const std::string provider = counterpart == tensorrt ? "tensorrt" : "cuda";
+  if ((counterpart == onnx_cuda || counterpart == tensorrt) && is_built_with("onnx", provider)) {
     settings.backend = "onnx";
-    settings.provider = counterpart == tensorrt ? "tensorrt" : "cuda";
+    settings.provider = provider;
   }
   if (counterpart == uniform) {
     settings.net = "uniform";
     remarks.push_back("the back end " + name + " runs no network, so the uniform evaluator plays");
-  }
-  if (counterpart == none) {
-    remarks.push_back("Hornbeam has no back end " + name + ", so the network runs on the CPU");
+  } else if (settings.backend == "cpu" && counterpart != cpu && counterpart != onnx_cpu) {
+    remarks.push_back("this build has no back end " + name + ", so the network runs on the CPU");
   }
 }
 

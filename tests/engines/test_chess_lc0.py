@@ -90,8 +90,13 @@ class CommandLine(Lc0Test):
             return done.returncode, done.stdout, done.stderr
 
         cuda = outcome("--backend=cuda")
-        self.assertEqual(outcome("--backend=cuda-fp16"), cuda)
-        self.assertEqual(outcome("-b", "multiplexing", "-o", "backend=cuda-fp16,(gpu=0)"), cuda)
+        for flags in (["--backend=cuda-fp16"], ["-b", "demux", "-o", "backend=cuda-fp16,(gpu=0)"]):
+            status, said, warned = outcome(*flags)
+            if "built without" not in cuda[2]:
+                self.assertEqual((status, said, warned), cuda)
+                continue
+            self.assertIn("net on cpu", said)
+            self.assertIn("no back end cuda-fp16", warned)
         _, said, warned = outcome("-b", "opencl", "-o", "tune_only=true")
         self.assertIn("net on cpu", said)
         self.assertRegex(warned, "(?s)no back end opencl.*'tune_only'.* no effect")
