@@ -32,7 +32,7 @@ def pause() -> None:
 def wait_for(engine: Engine, word: str) -> list[str]:
     """The line that starts with `word`. Only `info` may come before it, and no error."""
     while not (line := engine.read_line(word)).startswith(word):
-        if not line.startswith("info") or line.startswith("info string error"):
+        if not line.startswith("info") or line.lower().startswith("info string error"):
             raise ProtocolError(f"{engine.name}: {line!r} came in place of {word}")
     return line.split()
 

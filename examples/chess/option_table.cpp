@@ -268,9 +268,6 @@ std::vector<Option> play_rows(Options& options) {
       check({"ValueOnly", "--value-only", "Evaluate each move once, and play the best"},
             options.value_only),
       row::named({"ClearTree", "", "Forgets the tree"}, "button", {}),
-      check({"", "--isolated",
-             "Read no lc0.config, look for no network and draw no seed, as in `match` and `suite`"},
-            options.isolated),
   };
 }
 

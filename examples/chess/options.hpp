@@ -73,7 +73,6 @@ struct Options {
   bool policy_only = false;
   bool value_only = false;
   bool preload = false;
-  bool isolated = false;
   std::string backend_options{};
   std::string config_file = "lc0.config";
   InertValues inert{};

@@ -70,10 +70,9 @@ void resolve_before(tools::Command& command, Options& options) {
 }
 
 int start_uci(Options& options) {
-  if (!options.isolated) {
-    options.common.draw_seed();
-    if (!options.net_is_given)
-      options.common.net = discover_network(options.program_folders, false);
+  options.common.draw_seed();
+  if (!options.net_is_given && !options.common.isolated) {
+    options.common.net = discover_network(options.program_folders, false);
   }
   run_uci(options, std::cin, std::cout);
   return 0;

@@ -53,10 +53,6 @@ std::string whole_milliseconds(Seconds time, long long least) {
 
 }  // namespace
 
-Launch::Launch(tools::Contestant contestant) : started(std::move(contestant)) {
-  if (!started.program.empty()) started.command.insert(started.command.begin() + 1, "--isolated");
-}
-
 std::string UciClient::set_option(std::string_view name, std::string_view value) const {
   if (std::find(options_.begin(), options_.end(), tools::lower_case(name)) == options_.end()) {
     refuse("declares no option " + tools::quote(name) + ", only: " + tools::join(options_, ", "));

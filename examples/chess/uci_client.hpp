@@ -21,18 +21,10 @@ struct UciAnswer {
   Seconds time{};
 };
 
-/// A contestant as it is started. Hornbeam itself is kept from anything that would make two runs
-/// differ, by a flag that is no part of what a journal records.
-struct Launch {
-  explicit Launch(tools::Contestant contestant);
-
-  tools::Contestant started;
-};
-
 /// The GUI's side of UCI.
-class UciClient final : private Launch, public tools::Client {
+class UciClient final : public tools::Client {
  public:
-  explicit UciClient(const tools::Contestant& contestant) : Launch(contestant), Client(started) {}
+  using Client::Client;
 
   void new_game(bool chess960);
   /// The move is legal: any other is a forfeit. The opponent's clock is only told to the engine.

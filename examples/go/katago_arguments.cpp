@@ -79,7 +79,7 @@ void add_default_files(KatagoArguments& arguments, std::string_view subcommand) 
   const bool loads = subcommand == "gtp" || subcommand == "analysis" || subcommand == "benchmark" ||
                      subcommand == "genconfig";
   // Our own spellings promise the built-in network, and our own files may name another.
-  if (!loads || (!arguments.are_katagos && arguments.ours.size() > 1)) return;
+  if (!loads || has("--isolated") || (!arguments.are_katagos && arguments.ours.size() > 1)) return;
   const auto add = [&](const char* flag, std::string_view name) {
     const std::optional<std::string> file = has(flag) ? std::nullopt : default_file(name);
     if (!file) return;

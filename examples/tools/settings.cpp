@@ -60,7 +60,7 @@ int Settings::thread_count() const {
 }
 
 void Settings::draw_seed() {
-  if (!seed_is_given && !methods.repeatable) seed = std::random_device()();
+  if (!seed_is_given && !methods.repeatable && !isolated) seed = std::random_device()();
 }
 
 std::vector<Flag> common_flags(Settings& settings) {
@@ -71,6 +71,9 @@ std::vector<Flag> common_flags(Settings& settings) {
   flags.push_back(
       switch_flag("force", "Let an output replace a file of another kind, or one with other games",
                   settings.force));
+  flags.push_back(switch_flag(
+      "isolated", "Draw no seed and read no file that is not named, as the engines of `match` do",
+      settings.isolated));
   return flags;
 }
 

@@ -44,6 +44,7 @@ struct Settings {
   Methods methods{};
 
   bool force = false;
+  bool isolated = false;
   std::vector<std::string>
       configs{};  ///< Files that the flags name, beside `net`; never written over.
 
@@ -51,7 +52,7 @@ struct Settings {
   [[nodiscard]] bool on_gpu() const { return backend == "cuda" || provider != "cpu"; }
   [[nodiscard]] int thread_count() const;
   /// For engines that play: without it, every start would give the same game. It leaves the seed
-  /// alone if the user gave one, or asked for a repeatable search.
+  /// alone if the user gave one, or asked for a repeatable or isolated run.
   void draw_seed();
   [[nodiscard]] nn::Precision arithmetic() const;
   [[nodiscard]] std::uint64_t visit_limit() const { return visits > 0 ? visits : no_limit; }

@@ -42,7 +42,11 @@ void Client::prepare() {
 void Client::start() {
   std::vector<std::string> words = contestant_.command;
   const bool is_hornbeam = !contestant_.program.empty();
-  if (is_hornbeam) words.front() = contestant_.program;
+  if (is_hornbeam) {
+    // Added here, because a journal records the command and must fit those of earlier releases.
+    words.front() = contestant_.program;
+    words.insert(words.begin() + 1, "--isolated");
+  }
   try {
     child_.emplace(is_hornbeam ? Process::own_file(words.front()) : words.front(), words);
   } catch (const Error& error) {
