@@ -98,6 +98,15 @@ TEST_CASE("a filter holds for each player to its own depth") {
   CHECK_THROWS_AS(filter.avoid(Color::black, std::array{go::Move::at(19, 0)}, 1), Error);
 }
 
+TEST_CASE("a search of some moves does not decide a later search of all") {
+  go::Player player(built_in());
+  const Position position({.width = 9, .height = 9});
+  const go::Move corner = go::Move::at(0, 0);
+  player.analyze(position, {.visits = 50}, {.moves = {corner}});
+  CHECK(player.analyze(position, {.visits = 1}, {.moves = {corner}}).visits == 50);
+  CHECK(player.choose(position, {.visits = 50}).best_move != corner);
+}
+
 TEST_CASE("a move that is taken back keeps the tree") {
   go::Player player(UniformEvaluator{});
   Position position({.width = 4, .height = 4});

@@ -71,7 +71,7 @@ inline std::optional<std::vector<Move>> continuation(Position from, const Positi
 
 /// Searches and plays Go with any evaluator that writes ownership into its payload. Each call names
 /// its position; the tree is kept if that continues the last one, or goes back in it, under the
-/// same komi and rules.
+/// same komi and rules. A tree that was searched for only some moves serves only the same scope.
 class Player {
  public:
   using Search = hornbeam::Search<Position, KatagoPuct>;
@@ -183,12 +183,14 @@ class Player {
       first_look_ = first_look(root);
     }
     root_was_given_ = scope.root.has_value();
-    // A filter counts its depth from the root, and below the root it shapes the tree.
-    const bool fits_filter =
-        std::max(scope.filter.depth(), filter_.depth()) <= 1 || (stays && scope.filter == filter_);
+    // Visits that were kept to some moves would mislead any other search of that position.
+    const bool is_free = scope.filter.depth() == 0 && filter_.depth() == 0 && asked_.empty();
+    const bool is_alike =
+        stays && scope.filter == filter_ && (asked_.empty() || asked_ == scope.moves);
     filter_ = scope.filter;
+    asked_ = scope.moves;
     const bool keeps =
-        moves && fits_filter && (!scope.ownership || search_.options().payload_bytes > 0);
+        moves && (is_free || is_alike) && (!scope.ownership || search_.options().payload_bytes > 0);
     if (keeps) {
       for (const Move move : *moves) search_.advance(move);
     }
@@ -294,7 +296,8 @@ class Player {
   std::optional<Position> followed_;  ///< The root, if the tree may be used again.
   Evaluation<Position> first_look_;   ///< Of the root, with its ownership.
   bool root_was_given_ = false;
-  MoveFilter filter_;
+  MoveFilter filter_;  ///< This and the next are of the last search's scope.
+  std::vector<Move> asked_;
   float center_ = 0;
   Allowance allowance_;
 };
