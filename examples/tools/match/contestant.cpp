@@ -1,6 +1,7 @@
 #include "tools/match/contestant.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "hornbeam/core/error.hpp"
@@ -132,7 +133,9 @@ void Entry::complete(Contestant& contestant) const {
     // Of two flags the later one holds, so its own go last.
     contestant.command.insert(contestant.command.begin() + 1, inherited_.begin(), inherited_.end());
     // Otherwise each engine would take every core. A flag would override a file's choice.
-    if (!contestant.argument("--threads") && !contestant.argument("--config")) {
+    if (std::ranges::none_of(
+            std::array{"--threads", "--config", "-c", "-config"},
+            [&](const char* flag) { return contestant.argument(flag).has_value(); })) {
       contestant.command.insert(contestant.command.begin() + 1, {"--threads", "1"});
     }
   }

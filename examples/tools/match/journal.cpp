@@ -1,6 +1,8 @@
 #include "tools/match/journal.hpp"
 
+#include <algorithm>
 #include <iostream>
+#include <map>
 #include <unordered_set>
 #include <utility>
 
@@ -53,9 +55,30 @@ JournalEntry journal_entry(const Json& line) try {
   throw Error("a field of the game is missing or of the wrong type");
 }
 
+/// The flags that a `hornbeam` inherits come in the order of the program's table, which differs
+/// between releases. Only among flags of one name does the order matter.
+Json with_sorted_flags(const Json& field) {
+  const auto is_text = [](const Json& word) { return word.is_string(); };
+  if (!field.is_array() || field.empty() || field[0] != "hornbeam" ||
+      !std::all_of(field.begin(), field.end(), is_text)) {
+    return field;
+  }
+  std::map<std::string, std::vector<std::string>> by_flag;
+  std::string flag;
+  for (const std::string& word : field.get<std::vector<std::string>>()) {
+    if (word.starts_with("--")) flag = word.substr(0, word.find('='));
+    by_flag[flag].push_back(word);
+  }
+  Json sorted = Json::array();
+  for (const auto& [name, words] : by_flag) {
+    for (const std::string& word : words) sorted.push_back(word);
+  }
+  return sorted;
+}
+
 void check_same_match(const Json& theirs, const Json& ours) {
   const auto field = [](const Json& match, const std::string& key) {
-    return match.contains(key) ? json_text(match.at(key)) : "nothing";
+    return match.contains(key) ? json_text(with_sorted_flags(match.at(key))) : "nothing";
   };
   for (const Json* match : {&ours, &theirs}) {
     for (auto item = match->begin(); item != match->end(); ++item) {
