@@ -98,7 +98,8 @@ std::vector<Position> Adapter::bench_positions() {
 ChessSearch Adapter::make_search(const Position& position, const tools::Settings& settings) const {
   const chess::PlayerOptions player = options.player_options(settings);
   root = position;
-  ChessSearch search(chess::detail::played_on(position), player.search, player.rule);
+  ChessSearch search(fits_first_trees ? position : chess::detail::played_on(position),
+                     player.search, player.rule);
   search.set_values(chess::detail::values_for(player.values, has_moves_left));
   return search;
 }

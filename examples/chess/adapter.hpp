@@ -19,6 +19,8 @@ struct Adapter {
   const Options& options;
   mutable bool has_moves_left = false;
   mutable Position root{};  ///< Of the last search, with its true halfmove clock.
+  /// Trees of version 1 have that clock, also past the fifty-move count.
+  mutable bool fits_first_trees = false;
 
   [[nodiscard]] tools::Model<Position> load(const tools::Settings& settings) const {
     tools::Model<Position> model = load_model(settings, options.network);
@@ -38,6 +40,9 @@ struct Adapter {
   [[nodiscard]] ChessSearch make_search(const Position& position,
                                         const tools::Settings& settings) const;
   static PictureOptions<Position> picture_options() { return chess_engine::picture_options(); }
+  static void rank(const ChessSearch& search, Report<Position>& report) {
+    chess::detail::lead_safely(report, search.position(), report.best_move);
+  }
   [[nodiscard]] tools::View view(const ChessSearch& search, const Report<Position>& report,
                                  const tools::ViewOptions& wanted) const;
 };

@@ -8,7 +8,7 @@
 
 #include "hornbeam/games/chess/fen.hpp"
 
-#include "chess/lc0_arguments.hpp"
+#include "chess/lc0_files.hpp"
 #include "chess/network.hpp"
 #include "chess/uci.hpp"
 #include "tools/program.hpp"
@@ -47,13 +47,25 @@ Engine::Engine(Options options, Output& output)
   }
   tools::require_backend(tried_.common);
   check_network_file(tried_.common, tried_.network);
-  output_.log_to(options_.output.log_file);
+  open_log();
   note_values();
+}
+
+void Engine::open_log() {
+  const std::string& file = options_.output.log_file;
+  std::vector<std::string> inputs = options_.common.configs;
+  inputs.push_back(options_.common.net);
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(tools::to_path(file), tools::to_path(input), absent))
+      throw Error(file + ": is an input, and cannot be the log. Name another file.");
+  }
+  output_.log_to(file);
 }
 
 void Engine::note_values() {
   for (const Option& option : option_table(options_)) {
-    if (option.flag.get) last_values_[option.name] = option.flag.get();
+    if (option.flag.get) untouched_[option.name] = option.flag.get();
   }
 }
 
@@ -104,8 +116,14 @@ void Engine::set_option(std::string_view arguments) {
   }
   if (option->name == "ClearTree") return player_.clear_tree();
   // Some GUIs send every option, changed or not. `Hash` must not then undo `NNCacheSize`.
-  const bool is_news = last_values_[option->name] != wish.value;
-  if (!is_news && option->name != "WeightsFile") return;
+  const auto untouched = untouched_.find(option->name);
+  if (untouched != untouched_.end() && untouched->second == wish.value &&
+      option->name != "WeightsFile") {
+    const std::string value = option->flag.get();
+    if (value == wish.value) return;
+    return warn({option->name + " stays " + value + ", as another option has set it; " +
+                 wish.value + " is only its default"});
+  }
   const Options before = options_;
   try {
     apply(*option, wish.value);
@@ -113,7 +131,7 @@ void Engine::set_option(std::string_view arguments) {
     options_ = before;
     throw Error(option->name + ": " + error.what());
   }
-  last_values_[option->name] = wish.value;
+  untouched_.erase(option->name);
   warn(settings_without_effect(options_));
 }
 
@@ -122,14 +140,13 @@ void Engine::apply(const Option& option, const std::string& value) {
   option.flag.set(value);
   if (option.name == "ConfigFile" && !options_.config_file.empty()) {
     const std::string file = locate_file(options_.config_file, options_.program_folders);
-    const std::vector<tools::Flag> flags = all_flags(options_);
-    if (!read_lc0_config(file, flags)) tools::apply_config(tools::read_config(file), flags);
+    tools::apply_config(tools::read_config(file), all_flags(options_));
     note_values();
   }
   Options usable = options_;
   usable.resolve();
   if (option.name == "Backend") tools::require_backend({.backend = usable.common.backend});
-  if (options_.output.log_file != log_file) output_.log_to(options_.output.log_file);
+  if (options_.output.log_file != log_file) open_log();
   reload_ = reload_ || option.name == "WeightsFile";
 }
 

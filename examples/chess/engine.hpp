@@ -57,6 +57,7 @@ class Engine {
   void load(const Options& wanted);
   /// The options as they are to be used.
   Options resolved();
+  void open_log();
   /// Each of them once in the engine's life.
   void warn(const std::vector<std::string>& remarks);
 
@@ -65,7 +66,7 @@ class Engine {
   std::optional<Position> position_ = Position();  ///< Empty after a refused one.
   chess::Player player_{UniformEvaluator{}};       ///< It gets its evaluator in `prepare`.
 
-  std::map<std::string, std::string> last_values_;  ///< As each option was declared or last set.
+  std::map<std::string, std::string> untouched_;  ///< The defaults of the options not yet set.
   std::set<std::string> warned_;
 
   std::optional<tools::Model<Position>> model_;  ///< Empty after a failure to load.

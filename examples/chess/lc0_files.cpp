@@ -1,6 +1,8 @@
 #include "chess/lc0_files.hpp"
 
+#include <cstdlib>
 #include <optional>
+#include <sstream>
 #include <utility>
 
 #include "hornbeam/io/input_file.hpp"
@@ -15,12 +17,31 @@ std::optional<std::filesystem::path> newest_network_in(const std::filesystem::pa
   std::optional<std::pair<std::filesystem::file_time_type, std::filesystem::path>> newest;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-    if (!entry.is_regular_file(ignored)) continue;
+    const std::filesystem::path ending = entry.path().extension();
+    const bool is_downloading = ending == ".part" || ending == ".crdownload";
+    if (!entry.is_regular_file(ignored) || is_downloading) continue;
     const std::pair candidate(entry.last_write_time(ignored), entry.path());
     if (newest && candidate < *newest) continue;
     if (kind_of_file(entry.path()) == hornbeam::detail::FileKind::lc0) newest = candidate;
   }
   return newest ? std::optional(newest->second) : std::nullopt;
+}
+
+/// Where an installed Lc0 keeps its files, by the XDG Base Directory Specification.
+void add_lc0_folders(Folders& folders) {
+  const auto variable = [](const char* name, const std::string& otherwise) -> std::string {
+    const char* value = std::getenv(name);
+    return value != nullptr && *value != 0 ? value : otherwise;
+  };
+  const std::string home = variable("HOME", ".");
+  std::istringstream list(tools::join(
+      {variable("XDG_CONFIG_HOME", home + "/.config"),
+       variable("XDG_DATA_HOME", home + "/.local/share"), variable("XDG_CONFIG_DIRS", "/etc/xdg"),
+       variable("XDG_DATA_DIRS", "/usr/local/share:/usr/share")},
+      ":"));
+  for (std::string base; std::getline(list, base, ':');) {
+    if (tools::to_path(base).is_absolute()) folders.push_back(tools::to_path(base) / "lc0");
+  }
 }
 
 }  // namespace
@@ -32,6 +53,7 @@ Folders find_program_folders(const std::filesystem::path& started_as) {
   const std::filesystem::path own =
       std::filesystem::canonical(tools::to_path(tools::Process::own_file("")), error);
   if (!error) folders.push_back(own.parent_path());
+  add_lc0_folders(folders);
   return folders;
 }
 

@@ -12,7 +12,8 @@ namespace hornbeam::chess_engine {
 
 using Folders = std::vector<std::filesystem::path>;
 
-/// The folder of the name by which the program was started, which may be a link, and its own.
+/// The folder of the name by which the program was started, which may be a link, its own, and those
+/// of an installed Lc0.
 Folders find_program_folders(const std::filesystem::path& started_as);
 
 /// A relative name that is not in the current folder is looked for in the others. If it is nowhere,

@@ -16,8 +16,8 @@ std::vector<tools::Flag> all_flags(Options& options) {
   for (Option& option : option_table(options)) {
     if (option.flag.name.empty()) continue;
     if (option.reach == Reach::uci) option.flag.help.insert(0, "UCI: ");
-    if (!option.spellings.empty())
-      option.flag.help += ". Also " + tools::join(option.spellings, ", ");
+    if (!option.flag.spellings.empty())
+      option.flag.help += ". Also " + tools::join(option.flag.spellings, ", ");
     flags.push_back(std::move(option.flag));
   }
   return flags;
@@ -53,7 +53,7 @@ Option named(const Names& names, std::string type, tools::Flag flag) {
     if (option.flag.name.empty()) {
       option.flag.name = word.substr(2);
     } else {
-      option.spellings.emplace_back(word);
+      option.flag.spellings.emplace_back(word);
     }
   }
   return option;

@@ -23,7 +23,6 @@ struct Option {
   std::string bounds{};  ///< What follows the default in UCI, such as " min 0 max 9".
   std::string values{};  ///< The same for a reader, such as "0 to 9".
   tools::Flag flag{};    ///< Nameless if only UCI has it.
-  std::vector<std::string> spellings{};  ///< Lc0's flags for it, where they differ from ours.
   Reach reach = Reach::everywhere;
 
   /// The `option` line of UCI, with the present value as the default.

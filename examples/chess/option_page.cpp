@@ -28,7 +28,7 @@ std::string as_code(const std::string& text) { return text.empty() ? "" : '`' + 
 std::string page_row(const Option& option) {
   const tools::Flag& flag = option.flag;
   std::string flags = flag.name.empty() ? "" : as_code("--" + flag.name);
-  for (const std::string& spelling : option.spellings) flags += ", " + as_code(spelling);
+  for (const std::string& spelling : option.flag.spellings) flags += ", " + as_code(spelling);
   const std::vector<std::string> cells{as_code(option.name), flags,
                                        as_code(flag.get ? flag.get() : ""),
                                        option.values.empty() ? as_code(flag.value) : option.values,

@@ -28,8 +28,7 @@ Option weights_file(Options& options) {
   option.flag.get = [&net] { return net.empty() ? "<built in>" : net; };
   option.flag.set = [&options, &net](std::string_view text) {
     text = row::plain_value(text);
-    // A configuration file puts its folder before the name.
-    const bool discovers = text.ends_with("<autodiscover>");
+    const bool discovers = text == "<autodiscover>";
     if (discovers) {
       net = discover_network(options.program_folders, /*in_current_folder=*/true);
     } else if (text.empty() || text == "<built in>" || text == "uniform") {

@@ -58,10 +58,17 @@ tools::Command options_command() {
           }};
 }
 
+void discover_unless_named(Options& options) {
+  if (options.net_is_given || options.common.isolated) return;
+  options.common.net = discover_network(options.program_folders, false);
+}
+
 /// `match` and `suite` hand the settings on to UCI engines, in which they all count.
 void resolve_before(tools::Command& command, Options& options) {
   const bool starts_engines = command.name == "match" || command.name == "suite";
   command.run = [&options, run = command.run, name = starts_engines ? "" : command.name] {
+    // These tell of the network that would play.
+    if (name == "analyze" || name == "bench" || name == "tune") discover_unless_named(options);
     for (const auto& remarks : {settings_without_effect(options, name), options.resolve()}) {
       for (const std::string& remark : remarks) std::cerr << "warning: " << remark << '\n';
     }
@@ -71,9 +78,8 @@ void resolve_before(tools::Command& command, Options& options) {
 
 int start_uci(Options& options) {
   options.common.draw_seed();
-  if (!options.net_is_given && !options.common.isolated) {
-    options.common.net = discover_network(options.program_folders, false);
-  }
+  discover_unless_named(options);
+  if (options.common.isolated) options.config_file.clear();
   run_uci(options, std::cin, std::cout);
   return 0;
 }

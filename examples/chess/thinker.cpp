@@ -150,10 +150,11 @@ bool Thinker::goal_reached(const Report<Position>& report) const {
   return !other_limit && signals_.abandoned.stop_requested() && report.elapsed > abandoned_patience;
 }
 
-/// With the time and work of the whole `go`.
+/// With the time and work of the whole `go`, and no first move that a temperature of 0 would shun.
 Report<Position> Thinker::completed(Report<Position> report) const {
   hornbeam::detail::add(report.counters, earlier_);
   report.elapsed = since(start_);
+  chess::detail::lead_safely(report, player_.search().position(), report.best_move);
   return report;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <iterator>
 #include <optional>
 
 #include "hornbeam/games/go/sgf.hpp"
@@ -50,6 +51,16 @@ Json position_fields(const go::Position& position) {
           {"board", board_rows(position)}};
 }
 
+/// As it is in a tree of version 1, where no move out of turn cancels it.
+int black_run(const go::Position& position) {
+  std::vector<go::Turn> turns = position.setup().stones;
+  if (std::ranges::count(turns, go::Color::white, &go::Turn::color) > 0) return 0;
+  std::ranges::copy_if(position.history(), std::back_inserter(turns),
+                       [](const go::Turn& turn) { return !turn.move.is_pass(); });
+  return static_cast<int>(std::ranges::find(turns, go::Color::white, &go::Turn::color) -
+                          turns.begin());
+}
+
 }  // namespace
 
 tools::Model<go::Position> Adapter::load(const tools::Settings& settings) const {
@@ -57,7 +68,7 @@ tools::Model<go::Position> Adapter::load(const tools::Settings& settings) const 
   options.common = settings;
   options.size = size_.value_or(options.size);
   if (settings.net.empty()) std::cerr << "No --net was given, so the built-in network plays.\n";
-  tools::Model<Game> model = Evaluators(options).model(options);
+  tools::Model<Game> model = Evaluators(options).model(options, purpose());
   loaded_ = model.evaluator;
   return model;
 }
@@ -102,16 +113,18 @@ std::vector<go::Position> Adapter::bench_positions() const {
 }
 
 Search Adapter::make_search(Game position, const tools::Settings& settings) const {
+  if (fits_first_trees && options_.play.black_run_is_handicap)
+    position.set_handicap(std::min(black_run(position), position.width() * position.height()));
   position.open_for_search({.conservative_pass = options_.player.conservative_pass});
   SearchOptions options = settings.search_options();
-  options.payload_bytes = ownership ? go::ownership_bytes(position) : 0;
+  options.payload_bytes = analyzes ? go::ownership_bytes(position) : 0;
   options.play_on = true;
   // With the search's payload, so that the cache spares it a second evaluation.
   const go::Value first_look =
       evaluate<Game>(loaded_.value(), {position}, {options.payload_bytes}).front().value;
   options.batch_growth = go::detail::batch_growth(
       loaded_->batch_size(), settings.methods.repeatable ? 1 : settings.thread_count());
-  Search search(std::move(position), options, options_.player_options().rule);
+  Search search(std::move(position), options, options_.rule_for(purpose()));
   search.set_values(go::centered_on(options_.player.values, search.position(), first_look));
   return search;
 }

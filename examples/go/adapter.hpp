@@ -31,9 +31,15 @@ class Adapter {
   [[nodiscard]] tools::View view(const Search& search, const Report<Game>& report,
                                  const tools::ViewOptions& options) const;
 
-  bool ownership = false;  ///< Whether searches keep it, as `analyze` needs and `bench` does not.
+  bool analyzes = false;  ///< With ownership and the settings for analysis; not so for `bench`.
+  /// Trees of version 1 were searched with the settings for play, and so with the game's history.
+  mutable bool fits_first_trees = false;
 
  private:
+  [[nodiscard]] Purpose purpose() const {
+    return analyzes && !fits_first_trees ? Purpose::analysis : Purpose::play;
+  }
+
   const Options& options_;
   mutable std::optional<int> size_;  ///< Of the positions that were read, for the batch size.
   mutable std::optional<AnyEvaluator<Game>> loaded_;  ///< For the first look at each root.

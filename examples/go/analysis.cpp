@@ -111,7 +111,7 @@ class AnalysisEngine {
     scheduler_.terminate(filter);
   }
 
-  const Options options_;
+  Options options_;
   Evaluators evaluators_;
   std::mutex output_mutex_;
   Scheduler scheduler_;

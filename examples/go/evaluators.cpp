@@ -198,10 +198,10 @@ void Evaluators::clear_cache() {
   cache_.reset();
 }
 
-tools::Model<go::Position> Evaluators::model(const Options& options) const {
+tools::Model<go::Position> Evaluators::model(const Options& options, Purpose purpose) const {
   if (plain_) return tools::plain_model<go::Position>("uniform", *plain_);
   return tools::network_model<go::Position>(
-      settings_, replicas_for({.options = options.network_for(Purpose::play, go::Color::black)}));
+      settings_, replicas_for({.options = options.network_for(purpose, go::Color::black)}));
 }
 
 std::size_t Evaluators::batch_size(const Options& options, int width, int height) const {

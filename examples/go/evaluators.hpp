@@ -65,7 +65,8 @@ class Evaluators {
   /// Searches that are running keep the old one.
   void clear_cache();
   /// For the subcommands: behind a cache of its own.
-  [[nodiscard]] tools::Model<go::Position> model(const Options& options) const;
+  [[nodiscard]] tools::Model<go::Position> model(const Options& options,
+                                                 Purpose purpose = Purpose::play) const;
 
   /// Every output, with no search. Without a network, `options` mean nothing.
   [[nodiscard]] std::vector<katago::Outputs> outputs(std::span<const go::Position> positions,

@@ -68,9 +68,9 @@ class Describer {
   }
 
   [[nodiscard]] Json root(const Report<go::Position>& report) const {
-    // The tree's own utility is corrected by the subtree bias, and would not fit the win rate.
-    const go::Value value =
-        seen(search_.values().of_evaluation(report.value, root_.position.to_move()));
+    go::Value mean = report.value;
+    mean.utility = mean_utility(report);
+    const go::Value value = seen(mean);
     const PositionHashes hashes = hashes_of(root_.position);
     Json info{{"visits", report.visits},
               {"utility", six_decimals(value.utility)},
@@ -104,6 +104,19 @@ class Describer {
  private:
   [[nodiscard]] go::Value seen(const go::Value& value) const {
     return go::Values::cross(value, root_.position.to_move(), go::detail::side(viewer_));
+  }
+
+  /// The tree's own mean is corrected by the subtree bias, and would not fit the win rate.
+  [[nodiscard]] float mean_utility(const Report<go::Position>& report) const {
+    double mean =
+        search_.values().of_evaluation(root_.own_value(), root_.position.to_move()).utility;
+    double count = 1;
+    for (const MoveReport<go::Position>& move : report.moves) {
+      const auto visits = static_cast<double>(move.visits);
+      count += visits;
+      mean += visits / count * (move.value.utility - mean);
+    }
+    return static_cast<float>(mean);
   }
 
   /// With the weightless ones.
@@ -229,7 +242,7 @@ Json rounded(const std::vector<float>& numbers) {
 
 void rank(Report<go::Position>& report, const Search& search, const Root& root,
           const Options& options) {
-  root.human_visits.discount(report, root.position);
+  root.human_visits.discount(report, root.position, root.own_value());
   // Sequential halving makes its own choice.
   if (!search.options().gumbel) go::prefer_lcb(report, options.player_options().lcb);
 }

@@ -106,7 +106,7 @@ int run_gtp(Options options) {
   options.common.draw_seed();
   const tools::OutputWatch watch;
   Session session(options);
-  announce(*session.evaluators, options);
+  announce(*session.evaluators, session.options);
   log_line("GTP ready, beginning main protocol loop");
   tools::LineReader lines(std::cin);
   for (bool more = true; more && !session.quit && std::cout;) {

@@ -66,7 +66,11 @@ std::string play(Session& session, Words words) {
 }
 
 std::string undo(Session& session, Words /*words*/) {
-  failing_as("cannot undo", [&] { session.game.undo(); });
+  go::Position& game = session.game;
+  failing_as("cannot undo", [&] { game.undo(); });
+  // A search for the other colour has changed the turn. As in KataGo, `undo` forgets that too.
+  if (go::detail::Inside::of(game).steps().back().action == go::detail::Action::change_of_turn)
+    game.set_to_move(go::opponent(game.color_to_move()));
   return {};
 }
 

@@ -24,26 +24,13 @@ struct Manner {
 /// The share of its limits that a move gets: less once the opponent passes, or the game is won.
 double effort(const Session& session, const go::Position& position) {
   const Pacing& pacing = session.options.pacing;
-  const std::vector<go::Turn> turns = position.history();
-  const auto passed = [&](std::size_t ago) {
-    return turns.size() >= ago && turns[turns.size() - ago].move.is_pass();
-  };
-  const double share = !passed(1) ? 1 : passed(3) ? pacing.after_two_passes : pacing.after_one_pass;
+  const double share = pacing.share_after_passes(position);
   if (session.white_chances.size() < 3 || pacing.winning_threshold >= 1) return share;
   float least = 1;
   for (const float white : std::span(session.white_chances).last(3))
     least = std::min(least, position.color_to_move() == go::Color::white ? white : -white);
   const double surety = (least - pacing.winning_threshold) / (1 - pacing.winning_threshold);
   return share * (1 + std::max(surety, 0.0) * (pacing.when_winning - 1));
-}
-
-Budget scaled(const Budget& budget, double share) {
-  const auto part = [share](std::uint64_t count) -> std::uint64_t {
-    if (count == 0 || share == 1) return count;
-    return std::max<std::uint64_t>(std::llround(share * static_cast<double>(count)), 1);
-  };
-  return {part(budget.visits), part(budget.playouts),
-          budget.seconds > 0 ? std::max(share * budget.seconds, 1e-9) : 0};
 }
 
 void put_first(Report<go::Position>& report, go::Move move) {
@@ -95,8 +82,8 @@ class Turn {
       const double seconds = std::max(allowed_->count(), 1e-9);
       budget.seconds = budget.seconds > 0 ? std::min(budget.seconds, seconds) : seconds;
     }
-    const bool has_limit = budget.visits > 0 || budget.playouts > 0 || budget.seconds > 0;
-    return scaled(has_limit ? budget : options_.fallback, effort(session_, root_.position));
+    return (budget.has_limit() ? budget : options_.fallback)
+        .scaled(effort(session_, root_.position));
   }
 
   /// Also puts the limit on playouts into the request's scope.
@@ -116,7 +103,7 @@ class Turn {
     scope.capture_dead = manner_.captures_dead || options_.cleans_up;
     const float human_share = root_.human_visits.share();
     Budget whole = budget();
-    const RunOptions<go::Position> limits = limits_for(scaled(whole, 1 - human_share));
+    const RunOptions<go::Position> limits = limits_for(whole.scaled(1 - human_share));
     Report<go::Position> report = player.choose(root_.position, limits, scope);
     if (human_share == 0) return report;
     const go::Move chosen = report.best_move;
@@ -125,10 +112,10 @@ class Turn {
     root_.human_visits.begin_human_slice(player.search());
     const double expected = static_cast<double>(report.visits) / std::max(1 - human_share, 0.05f);
     scope.root = root_.evaluation(options_, std::llround(expected));
-    whole.playouts = scaled(whole, human_share).playouts;
+    whole.playouts = whole.scaled(human_share).playouts;
     const RunOptions<go::Position> rest = limits_for(whole);
     report = player.analyze(root_.position, rest, scope);
-    root_.human_visits.discount(report, root_.position);
+    root_.human_visits.discount(report, root_.position, root_.own_value());
     put_first(report, chosen);
     return report;
   }

@@ -50,14 +50,15 @@ std::uint64_t HumanVisits::weightless(const go::Position& root, go::Move move,
                                  visits);
 }
 
-void HumanVisits::discount(Report<go::Position>& report, const go::Position& root) const {
+void HumanVisits::discount(Report<go::Position>& report, const go::Position& root,
+                           const go::Value& own) const {
   using Floats = hornbeam::detail::Floats<go::Value>;
   if (share_ == 0) return;
   // These are of the priors of one slice, and do not explain the visits of all.
   for (MoveReport<go::Position>& move : report.moves) move.score = move.prior_bonus = 0;
   if (weightless_part_ == 0) return;
-  Floats mean{};
-  std::uint64_t counted = 0;
+  auto mean = std::bit_cast<Floats>(own);
+  std::uint64_t counted = 1;
   for (MoveReport<go::Position>& move : report.moves) {
     move.visits -= weightless(root, move.move, move.visits);
     if (move.visits == 0) continue;
@@ -68,8 +69,8 @@ void HumanVisits::discount(Report<go::Position>& report, const go::Position& roo
   }
   std::ranges::stable_sort(report.moves, std::greater(), &MoveReport<go::Position>::visits);
   report.best_move = report.moves.front().move;
-  report.visits = counted + 1;
-  if (counted > 0) report.value = std::bit_cast<go::Value>(mean);
+  report.visits = counted;
+  report.value = std::bit_cast<go::Value>(mean);
 }
 
 }  // namespace hornbeam::go_engine

@@ -29,8 +29,9 @@ class HumanVisits {
   /// Of a move that has had `visits` in all.
   [[nodiscard]] std::uint64_t weightless(const go::Position& root, go::Move move,
                                          std::uint64_t visits) const;
-  /// The report without the weightless visits, in the order of those that count.
-  void discount(Report<go::Position>& report, const go::Position& root) const;
+  /// The report without the weightless visits, in the order of those that count. `own` is the
+  /// root's evaluation.
+  void discount(Report<go::Position>& report, const go::Position& root, const go::Value& own) const;
 
  private:
   void end_slice(const Search& search);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "go/evaluators.hpp"
 #include "go/log.hpp"
@@ -28,7 +29,10 @@ inline std::string banner() {
 }
 
 /// Logs what has been loaded. Throws if the options need a network that is not there.
-inline void announce(const Evaluators& evaluators, const Options& options) {
+inline void announce(const Evaluators& evaluators, Options& options) {
+  // As in KataGo, one file can then serve with that network and without it.
+  if (evaluators.human_network() == nullptr && !std::exchange(options.profile, "").empty())
+    log_line("Warning: humanSLProfile has no effect without a human-style network");
   evaluators.check(options);
   log_line(banner());
   log_line("Evaluator: " + evaluators.description());

@@ -6,10 +6,9 @@ namespace hornbeam::go_engine {
 namespace {
 
 /// A query keeps no tree, so its playouts are its visits.
-RunOptions<go::Position> query_limits(const Options& options) {
-  const Budget budget = options.budget();
-  if (budget.visits == 0 && budget.playouts == 0 && budget.seconds == 0)
-    return options.limits(options.fallback);
+RunOptions<go::Position> query_limits(const Options& options, const go::Position& position) {
+  const Budget whole = options.budget().has_limit() ? options.budget() : options.fallback;
+  const Budget budget = whole.scaled(options.pacing.share_after_passes(position));
   RunOptions<go::Position> limits = options.limits(budget);
   if (budget.playouts > 0) limits.visits = std::min(limits.visits, budget.playouts);
   return limits;
@@ -25,7 +24,7 @@ void Job::prepare(Evaluators& evaluators) {
   root.filter_lines(query_->filter);
   state_->use = evaluators.use_for(options, Purpose::query, root, root.color_to_move());
   state_->evaluator = evaluators.evaluator(state_->use);
-  state_->limits = query_limits(options);
+  state_->limits = query_limits(options, root);
 }
 
 void Job::start(RootOutputs outputs, Batch<go::Position>& batch, MemoryPool& memory) {

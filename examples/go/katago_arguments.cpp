@@ -93,6 +93,15 @@ void add_default_files(KatagoArguments& arguments, std::string_view subcommand) 
 
 }  // namespace
 
+void add_katago_spellings(std::vector<tools::Flag>& flags) {
+  for (tools::Flag& flag : flags) {
+    for (const Spelling& spelling : spellings) {
+      if (spelling.subcommand.empty() && spelling.ours == "--" + flag.name)
+        flag.spellings.emplace_back(spelling.theirs);
+    }
+  }
+}
+
 KatagoArguments from_katago_arguments(const std::vector<std::string>& arguments) {
   const std::string subcommand = arguments.empty() ? "" : arguments.front();
   KatagoArguments result;

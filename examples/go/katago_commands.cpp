@@ -76,9 +76,13 @@ tools::Command benchmark_command(tools::Workbench& workbench, const Options& opt
 
 /// The keys that KataGo cannot do without are set, so that the file serves both programs.
 std::string configuration_text(Options options) {
-  constexpr std::array<std::string_view, 6> needed{
-      "rules", "maxVisits", "numSearchThreads", "allowResignation", "resignThreshold", "lagBuffer"};
-  if (options.common.visits == 0) options.common.visits = options.fallback.visits;
+  constexpr std::array<std::string_view, 5> needed{"rules", "numSearchThreads", "allowResignation",
+                                                   "resignThreshold", "lagBuffer"};
+  // These would only say again what `rules` and `numSearchThreads` do, which KataGo refuses.
+  constexpr std::array<std::string_view, 8> repeating{
+      "koRule",    "scoringRule",        "taxRule",        "multiStoneSuicideLegal",
+      "hasButton", "whiteHandicapBonus", "friendlyPassOk", "numSearchThreadsPerAnalysisThread"};
+  if (!options.budget().has_limit()) options.common.visits = options.fallback.visits;
   options.common.threads = options.thread_count();
   Options ours;
   Options katagos;
@@ -92,10 +96,9 @@ std::string configuration_text(Options options) {
     const Parameter& row = table[i];
     if (row.name.empty() || !row.has_effect) continue;
     if (std::exchange(group, row.group) != row.group) text += fmt::format("\n# ---- {}\n", group);
-    // The other keys of the start, such as the single rules, only repeat what these say.
-    const bool may_differ = row.reach != Reach::start || !row.flag.empty();
     const bool is_set =
-        std::ranges::count(needed, row.name) > 0 || (may_differ && row.get() != unchanged[i].get());
+        std::ranges::count(needed, row.name) > 0 ||
+        (std::ranges::count(repeating, row.name) == 0 && row.get() != unchanged[i].get());
     text += fmt::format("\n# {}.\n{}{} = {}\n", row.help, is_set ? "" : "# ", row.name,
                         (is_set ? row : omitted[i]).text());
   }

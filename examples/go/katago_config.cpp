@@ -57,11 +57,14 @@ void KatagoConfig::apply(const tools::Config& config) {
   std::vector<std::string> inert;
   for (const tools::ConfigEntry& entry : in_order(config)) {
     const std::string place = entry.line > 0 ? config.place(entry) : tools::quote(entry.key) + ": ";
+    if (entry.is_bare) throw Error(place + "expected `key = value`");
     std::string flag = tools::lower_case(entry.key);
     std::ranges::replace(flag, '_', '-');
     if (const Parameter* parameter = find_parameter(table, entry.key)) {
+      const auto value =
+          tools::trim(std::string_view(entry.value).substr(0, entry.value.find('#')));
       try {
-        parameter->set(tools::trim(std::string_view(entry.value).substr(0, entry.value.find('#'))));
+        value.empty() && parameter->unset ? parameter->unset() : parameter->set(value);
       } catch (const Error& error) {
         throw Error(place + error.what());
       }

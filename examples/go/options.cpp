@@ -1,8 +1,27 @@
 #include "go/options.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <vector>
 
 namespace hornbeam::go_engine {
+
+Budget Budget::scaled(double share) const {
+  const auto part = [share](std::uint64_t count) -> std::uint64_t {
+    if (count == 0 || share == 1) return count;
+    return std::max<std::uint64_t>(std::llround(share * static_cast<double>(count)), 1);
+  };
+  return {part(visits), part(playouts), seconds > 0 ? std::max(share * seconds, 1e-9) : 0};
+}
+
+double Pacing::share_after_passes(const go::Position& position) const {
+  if (after_one_pass == 1 && after_two_passes == 1) return 1;
+  const std::vector<go::Turn> turns = position.history();
+  const auto passed = [&](std::size_t ago) {
+    return turns.size() >= ago && turns[turns.size() - ago].move.is_pass();
+  };
+  return !passed(1) ? 1 : passed(3) ? after_two_passes : after_one_pass;
+}
 
 void Options::take_katago_defaults() {
   resigns = false;

@@ -36,6 +36,10 @@ struct Budget {
   std::uint64_t visits = 0;
   std::uint64_t playouts = 0;  ///< Visits, but for those kept from earlier searches.
   double seconds = 0;
+
+  [[nodiscard]] bool has_limit() const { return visits > 0 || playouts > 0 || seconds > 0; }
+  /// No limit is scaled down to none.
+  [[nodiscard]] Budget scaled(double share) const;
 };
 
 /// For how long `genmove` thinks, as shares of its limits, and waits.
@@ -46,6 +50,8 @@ struct Pacing {
   float winning_threshold = 1;
   float delay_scale = 0;
   float most_delay = 1e6f;
+
+  [[nodiscard]] double share_after_passes(const go::Position& position) const;
 };
 
 /// The shares of the playouts that follow the human policy, and how boldly.

@@ -87,6 +87,11 @@ inline Parameter new_tree(Parameter parameter) {
   return reaching(Reach::tree, std::move(parameter));
 }
 
+inline Parameter unsetting(std::function<void()> unset, Parameter parameter) {
+  parameter.unset = std::move(unset);
+  return parameter;
+}
+
 inline Parameter gtp_only(Parameter parameter) {
   parameter.is_for_queries = false;
   return parameter;

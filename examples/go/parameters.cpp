@@ -120,19 +120,30 @@ Parameters resources(Options& o) {
     for (const char letter : text) o.common.seed = go::detail::combine(o.common.seed, letter);
     o.common.seed_is_given = true;
   };
-  const auto unset = [] { return Json(); };
-  return {
-      {"numSearchThreads", "Threads, but no more than there are cores; unset, `--threads`",
-       range(1, 4096), set_threads, get_threads},
-      {"numSearchThreadsPerAnalysisThread", "The same", range(1, 4096), set_threads, get_threads,
-       Reach::start},
-      flag("analysis-threads", "N",
-           at_start(number("numAnalysisThreads", o.queries, 0, 16384,
-                           "Queries searched at once; 0 for four a thread, and at least 8"))),
-      {"nnCacheSizePowerOfTwo", "A cache of 2 to this power results; unset, `--cache`",
-       range(-1, 48), set_cache, unset, Reach::start},
-      {"searchRandSeed", "Repeats a game, as `--seed` does", "text", set_seed, unset, Reach::start},
-      {"nnRandSeed", "The same", "text", set_seed, unset, Reach::start}};
+  const auto get_cache = [&o] {
+    const auto size = static_cast<double>(o.common.cache_mb);
+    if (o.common.cache_mb == tools::Settings{}.cache_mb) return Json();
+    return Json(size == 0 ? -1 : std::ilogb(size / 1.5) + 10);
+  };
+  const auto get_seed = [&o] { return o.common.seed_is_given ? Json(o.common.seed) : Json(); };
+  const auto any_threads = [&o] { o.common.threads = 0; };
+  const auto usual_cache = [&o] { o.common.cache_mb = tools::Settings{}.cache_mb; };
+  const auto any_seed = [&o] { o.common.seed_is_given = false; };
+  return {unsetting(any_threads, {"numSearchThreads",
+                                  "Threads, but no more than there are cores; unset, `--threads`",
+                                  range(1, 4096), set_threads, get_threads}),
+          unsetting(any_threads, {"numSearchThreadsPerAnalysisThread", "The same", range(1, 4096),
+                                  set_threads, get_threads, Reach::start}),
+          flag("analysis-threads", "N",
+               at_start(number("numAnalysisThreads", o.queries, 0, 16384,
+                               "Queries searched at once; 0 for four a thread, and at least 8"))),
+          unsetting(usual_cache, {"nnCacheSizePowerOfTwo",
+                                  "A cache of 2 to this power results; unset, `--cache`",
+                                  range(-1, 48), set_cache, get_cache, Reach::start}),
+          unsetting(any_seed, {"searchRandSeed", "Fixes the random numbers, as `--seed` does",
+                               "text", set_seed, get_seed, Reach::start}),
+          unsetting(any_seed, {"nnRandSeed", "The same", "text", set_seed, [] { return Json(); },
+                               Reach::start})};
 }
 
 Parameters playing(Options& o) {
@@ -202,11 +213,9 @@ Parameters handicap(Options& o) {
 /// Plays the human policy as it is, but leaves passing to the search, and resigns as late as
 /// people do.
 void imitate(Options& o) {
-  o.choice = {.temperature = 1,
-              .early_temperature = 1,
-              .prune = 0,
-              .human_share = 1,
-              .search_decides_pass = true};
+  o.choice.temperature = o.choice.early_temperature = o.choice.human_share = 1;
+  o.choice.prune = 0;
+  o.choice.search_decides_pass = true;
   o.advantage = 0;
   o.play_anti_mirror = false;
   o.fallback = {.visits = 40};
@@ -233,8 +242,8 @@ Parameters human(Options& o) {
   const auto unset = [] { return Json(); };
   return {
       flag("human-net", "FILE",
-           {"", "A second, human-style network; KataGo's -human-model", "a file", set_net, unset,
-            Reach::start}),
+           {"", "A second, human-style network; KataGo's -human-model", "a file", set_net,
+            [&o] { return o.human_net.empty() ? Json() : Json(o.human_net); }, Reach::start}),
       flag("imitate", "PROFILE",
            {"", "Play like such people, as in rank_5k; needs --human-net", profiles, set_imitation,
             unset, Reach::start}),
@@ -384,8 +393,9 @@ Parameters protocols(Options& o) {
           flag("quit-without-waiting", "",
                at_start(toggle("", o.quits_without_waiting,
                                "At the end of the input, drop the queries that are open"))),
-          flag("name", "TEXT", text(o.name, "What GTP's `name` says")),
-          flag("gtp-version", "TEXT", text(o.version, "What GTP's `version` says"))};
+          flag("name", "TEXT", text(o.name, "What GTP's `name` says in place of Hornbeam's own")),
+          flag("gtp-version", "TEXT",
+               text(o.version, "What GTP's `version` says in place of Hornbeam's own"))};
 }
 
 }  // namespace
@@ -408,7 +418,7 @@ Parameters parameters(Options& options) {
                                     {"Handicap", &row::handicap},
                                     {"Human style", &row::human},
                                     {"Protocols", &row::protocols},
-                                    {"Threads, cache and seed", &row::resources},
+                                    {"Resources", &row::resources},
                                     {"Selection", &row::selection},
                                     {"Values", &row::back_up},
                                     {"Network", &row::network},
@@ -443,7 +453,8 @@ std::vector<tools::Flag> flags(Options& options) {
                     .help = std::string(parameter.help),
                     .set = parameter.set,
                     .get = shown,
-                    .group = std::string(parameter.group)});
+                    .group = std::string(parameter.group),
+                    .is_preset = parameter.flag == "imitate"});
   }
   return list;
 }

@@ -34,6 +34,7 @@ struct Parameter {
   std::string_view group{};
   bool has_effect = true;
   bool is_for_queries = true;
+  std::function<void()> unset{};  ///< For a key whose default is no value that it can be set to.
 
   /// As a configuration file would have it.
   [[nodiscard]] std::string text() const;

@@ -8,8 +8,10 @@
 #include "go/katago_arguments.hpp"
 #include "go/katago_commands.hpp"
 #include "go/katago_config.hpp"
+#include "go/log.hpp"
 #include "go/match.hpp"
 #include "go/options_page.hpp"
+#include "go/parameters.hpp"
 #include "go/training.hpp"
 #include "tools/commands.hpp"
 #include "tools/export_onnx.hpp"
@@ -17,11 +19,25 @@
 namespace hornbeam::go_engine {
 namespace {
 
-void keep_ownership_for_analyze(tools::Command& command, Adapter& adapter) {
-  if (command.name != "analyze") return;
-  command.run = [&adapter, analyze = command.run] {
-    adapter.ownership = true;
-    return analyze();
+/// Of the table's flags, only those of the game reach the subcommands that the engines share.
+void name_unused_flags(Options options, const std::string& command) {
+  Options defaults;
+  const Parameters usual = parameters(defaults);
+  const Parameters table = parameters(options);
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const Parameter& row = table[i];
+    const bool is_set =
+        row.flag == "imitate" ? !options.profile.empty() : row.get() != usual[i].get();
+    if (is_set && !row.flag.empty() && row.group != "Game")
+      log_line(fmt::format("Warning: --{} has no effect on `{}`", row.flag, command));
+  }
+}
+
+void prepare_before(tools::Command& command, Adapter& adapter, const Options& options) {
+  command.run = [&adapter, &options, name = command.name, run = command.run] {
+    adapter.analyzes = name == "analyze";
+    name_unused_flags(options, name);
+    return run();
   };
 }
 
@@ -56,7 +72,8 @@ int run(const std::vector<std::string>& arguments) {
        .help = "Settings under KataGo's names; `options` lists them",
        .set = [&](std::string_view text) { katago_config.apply_overrides(text); },
        .group = "Protocols"});
-  for (tools::Command& command : program.commands) keep_ownership_for_analyze(command, adapter);
+  for (tools::Command& command : program.commands) prepare_before(command, adapter, options);
+  add_katago_spellings(program.flags);
   program.commands.push_back(tools::match_command(program, options.common, match_rules(options)));
   program.commands.push_back({"gtp", "Speak GTP", {}, program.run});
   program.commands.push_back(

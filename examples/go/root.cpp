@@ -77,8 +77,7 @@ Root::Root(go::Position start, go::MoveFilter moves, RootOutputs found, const Ne
 Evaluation<go::Position> Root::evaluation(const Options& options, std::uint64_t visits) const {
   MoveList<go::Move> legal;
   position.legal_moves(legal);
-  Evaluation<go::Position> root{.moves = {legal.begin(), legal.end()},
-                                .value = value_of(outputs.main, position.color_to_move())};
+  Evaluation<go::Position> root{.moves = {legal.begin(), legal.end()}, .value = own_value()};
   for (const float share : ownership(position.color_to_move()))
     root.payload.push_back(go::pack_ownership(share));
   const bool is_human = human_visits.in_human_slice();
@@ -89,6 +88,8 @@ Evaluation<go::Position> Root::evaluation(const Options& options, std::uint64_t 
     go::MirrorBias(position, 0).apply(root.moves, root.priors, root.value, root.payload);
   return root;
 }
+
+go::Value Root::own_value() const { return value_of(outputs.main, position.color_to_move()); }
 
 std::span<const float> Root::human_policy() const {
   return outputs.human ? std::span(outputs.human->policy) : std::span<const float>();

@@ -20,6 +20,7 @@ struct Root {
   [[nodiscard]] Evaluation<go::Position> evaluation(const Options& options,
                                                     std::uint64_t visits = 1) const;
   /// Empty if there is none.
+  [[nodiscard]] go::Value own_value() const;
   [[nodiscard]] std::span<const float> human_policy() const;
   [[nodiscard]] std::vector<float> ownership(go::Color viewer) const;
   [[nodiscard]] int index(go::Move move) const {

@@ -111,8 +111,7 @@ class WorkbenchOf final : public Workbench {
   void analyze(std::size_t position, const Settings& settings, const Limits& limits,
                const Keeping& keeping, const ViewOptions& view, const Show& progress,
                const Show& done) override {
-    auto search = adapter_.make_search(positions_.at(position), settings);
-    if (!keeping.load.empty()) load_into(search, positions_.at(position), keeping.load);
+    auto search = open_search(positions_.at(position), settings, keeping.load);
     kept_visits_ = search.root().visits();
     RunOptions<G> options = run_options<G>(settings, limits);
     std::stop_source stop;
@@ -134,17 +133,26 @@ class WorkbenchOf final : public Workbench {
   }
 
  private:
-  /// The adapter may search a stand-in, as chess does past the fifty-move count. A tree of version
-  /// 1 was saved for the position itself.
-  template <class S>
-  void load_into(S& search, const G& position, const std::string& file) const try {
-    load_tree(search, to_path(file), model_.value().evaluator);
-  } catch (const Error& first) {
+  auto search_with_tree(const G& position, const Settings& settings, const std::string& file) {
+    auto search = adapter_.make_search(position, settings);
+    if (!file.empty()) load_tree(search, to_path(file), model_.value().evaluator);
+    return search;
+  }
+
+  /// A tree fits only a search that is set up as its own was. An adapter that set it up in another
+  /// way for version 1 has the mutable switch `fits_first_trees`.
+  auto open_search(const G& position, const Settings& settings, const std::string& file) {
     try {
-      search.reset(position);
-      load_tree(search, to_path(file), model_.value().evaluator);
-    } catch (const Error&) {
-      throw Error(first.what());
+      return search_with_tree(position, settings, file);
+    } catch (const Error& first) {
+      if (file.empty()) throw;
+      try {
+        if constexpr (requires { adapter_.fits_first_trees; }) adapter_.fits_first_trees = true;
+        load(settings);
+        return search_with_tree(position, settings, file);
+      } catch (const Error&) {
+        throw Error(first.what());
+      }
     }
   }
 

@@ -14,6 +14,24 @@ std::string flag_name(const ConfigEntry& entry) {
   return name;
 }
 
+const Flag* find_flag(const std::string& dashed, const std::vector<Flag>& flags) {
+  const auto found =
+      std::ranges::find_if(flags, [&](const Flag& flag) { return flag.is_spelled(dashed); });
+  return found == flags.end() ? nullptr : &*found;
+}
+
+[[noreturn]] void refuse_key(const std::string& dashed, const std::vector<Flag>& flags) {
+  std::vector<std::string> names;
+  const auto add = [&](std::string_view flag) { names.emplace_back(trim(flag, "-")); };
+  for (const Flag& flag : flags) {
+    add(flag.name);
+    std::ranges::for_each(flag.spellings, add);
+  }
+  const std::string hint = suggestion(trim(dashed, "-"), names);
+  throw Error("unknown key" +
+              (hint.empty() ? ". The keys are the flags that --help lists." : hint));
+}
+
 bool is_version(const ConfigEntry& entry) { return flag_name(entry) == "hornbeam-config"; }
 
 /// Quotes protect a `#` and outer spaces.
@@ -25,7 +43,7 @@ std::string_view value_of(std::string_view text) {
 }
 
 std::string beside(const std::string& file, const std::string& net) {
-  if (net.empty() || net == "uniform") return net;
+  if (net.empty() || net == "uniform" || net.starts_with('<')) return net;
   return hornbeam::detail::path_text(to_path(file).parent_path() / to_path(net));
 }
 
@@ -38,16 +56,40 @@ void apply_entry(const Config& config, const ConfigEntry& entry, const std::vect
     if (entry.value == "1") return;
     throw Error("this program reads version 1, not " + quote(entry.value) + ". Update it.");
   }
-  const std::string name = flag_name(entry);
-  std::vector<std::string> names;
-  for (const Flag& flag : flags) {
-    if (flag.name == name) {
-      return flag.set(name == "net" ? beside(config.file_of(entry), entry.value) : entry.value);
-    }
-    names.push_back(flag.name);
+  const std::string dashed = (entry.key.starts_with('-') ? "" : "--") + flag_name(entry);
+  if (dashed == "--show-hidden") return;
+  if (const Flag* flag = find_flag(dashed, flags)) {
+    if (entry.is_bare && !flag->value.empty()) throw Error("needs a value");
+    if (dashed == "--net") return flag->set(beside(config.file_of(entry), entry.value));
+    return flag->set(entry.is_bare ? "true" : entry.value);
   }
-  const std::string hint = suggestion(name, names);
-  throw Error("unknown key" + (hint.empty() ? ". The keys are: " + join(names, ", ") : hint));
+  const Flag* off =
+      dashed.starts_with("--no-") ? find_flag("--" + dashed.substr(5), flags) : nullptr;
+  if (off == nullptr || !off->value.empty()) refuse_key(dashed, flags);
+  if (!entry.is_bare) throw Error("takes no value");
+  off->set("false");
+}
+
+/// `key = value`, or as on a command line: `--key value`, or a switch alone.
+ConfigEntry setting_entry(std::string_view line, const std::string& file, int number) {
+  const std::string_view key = line.substr(0, line.find_first_of(" \t="));
+  const std::string_view rest = line.substr(key.size());
+  const std::size_t equals = line.find('=');
+  const bool is_word = std::ranges::all_of(key, [](char c) { return c >= '-' && c <= 'z'; });
+  if (is_word && !key.empty() && !trim(rest).starts_with('=')) {
+    const std::string_view value = value_of(rest);
+    if (value.empty() || key.starts_with('-'))
+      return {.key = std::string(key),
+              .value = std::string(value),
+              .line = number,
+              .is_bare = value.empty()};
+  }
+  if (equals == line.npos || equals == 0) {
+    throw Error(
+        fmt::format("{}: line {}: expected `key = value`, not {}", file, number, quote(line)));
+  }
+  return {std::string(trim(line.substr(0, equals))), std::string(value_of(line.substr(equals + 1))),
+          number};
 }
 
 constexpr std::string_view include_key = "@include";
@@ -107,17 +149,8 @@ Config parse_config(std::string_view bytes, const std::string& file) {
     const std::string_view line = trim(rest.substr(0, end));
     rest.remove_prefix(std::min(end + (rest.substr(end, 2) == "\r\n" ? 2 : 1), rest.size()));
     if (line.empty() || line.starts_with('#')) continue;
-    if (line.starts_with('@')) {
-      config.entries.push_back(include_entry(line, file, number));
-      continue;
-    }
-    const std::size_t equals = line.find('=');
-    if (equals == line.npos || equals == 0) {
-      throw Error(
-          fmt::format("{}: line {}: expected `key = value`, not {}", file, number, quote(line)));
-    }
-    config.entries.push_back({std::string(trim(line.substr(0, equals))),
-                              std::string(value_of(line.substr(equals + 1))), number});
+    config.entries.push_back(line.starts_with('@') ? include_entry(line, file, number)
+                                                   : setting_entry(line, file, number));
   }
   return config;
 }

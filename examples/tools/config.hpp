@@ -15,7 +15,8 @@ struct ConfigEntry {
   std::string key{};
   std::string value{};
   int line = 0;
-  std::string file{};  ///< Set if it comes from an included one.
+  std::string file{};    ///< Set if it comes from an included one.
+  bool is_bare = false;  ///< A switch without a value, as Lc0's files have them.
 };
 
 /// A file of `key = value` lines, in which a `#` at the start or after a space begins a comment.
@@ -39,8 +40,8 @@ Config parse_config(std::string_view bytes, const std::string& file);
 /// names them. At most 1 MB a file, and 100 includes.
 Config read_config(const std::string& file);
 
-/// Sets the flags that the keys name. An unknown key is an error. The network's path is relative to
-/// the file.
+/// Sets the flags that the keys name, with or without dashes; `no-` before a switch turns it off.
+/// An unknown key is an error. The path of `net` is relative to the file.
 void apply_config(const Config& config, const std::vector<Flag>& flags);
 
 }  // namespace hornbeam::tools

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -24,6 +25,13 @@ struct Flag {
   std::function<std::string()> get{};  ///< The value as it stands: in the help, the default.
   std::string group{};                 ///< The heading that it has in the help.
   bool hidden = false;                 ///< Listed only by `--help --show-hidden`.
+  bool is_preset = false;              ///< It sets several values, which other flags override.
+  /// A peer's flags for it, with their dashes. A configuration file may use them too.
+  std::vector<std::string> spellings{};
+
+  [[nodiscard]] bool is_spelled(const std::string& dashed) const {
+    return dashed == "--" + name || std::ranges::count(spellings, dashed) > 0;
+  }
 };
 
 template <class Value>

@@ -28,7 +28,8 @@ CLI::Option* declare(CLI::App& app, const Flag& flag) {
   return option->expected(1)->take_last()->required(flag.required);
 }
 
-void set_flags(const Declared& declared) {
+void set_flags(Declared declared) {
+  std::ranges::stable_partition(declared, [](const auto& one) { return one.first->is_preset; });
   for (const auto& [flag, option] : declared) {
     if (option->count() == 0) continue;
     try {
@@ -89,6 +90,7 @@ const Command* chosen_command(const Program& program, const CLI::App& app) {
 void add_flag_names(std::vector<std::string>& names, const std::vector<Flag>& flags) {
   for (const Flag& flag : flags) {
     if (!flag.positional) names.push_back("--" + flag.name);
+    names.insert(names.end(), flag.spellings.begin(), flag.spellings.end());
   }
 }
 
@@ -160,7 +162,7 @@ int parse_and_run(Program program, std::vector<std::string> arguments) {
   const Command* chosen = chosen_command(program, app);
   if (chosen) overrule(program.flags, *chosen);
   for (const std::string& file : config->results()) configure(program, file);
-  set_flags(declared);
+  set_flags(std::move(declared));
   return chosen ? chosen->run() : program.run();
 }
 

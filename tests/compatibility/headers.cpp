@@ -17,6 +17,7 @@
 #include <hornbeam/games/chess/perft.hpp>
 #include <hornbeam/games/chess/pgn.hpp>
 #include <hornbeam/games/chess/position.hpp>
+#include <hornbeam/games/go/move_filter.hpp>
 #include <hornbeam/games/go/position.hpp>
 #include <hornbeam/games/go/sgf.hpp>
 #include <hornbeam/hornbeam.hpp>
@@ -36,7 +37,10 @@
 #include <hornbeam/play/chess/v6.hpp>
 #include <hornbeam/play/clock.hpp>
 #include <hornbeam/play/elo.hpp>
+#include <hornbeam/play/go/anti_mirror.hpp>
 #include <hornbeam/play/go/counting.hpp>
+#include <hornbeam/play/go/head_start.hpp>
+#include <hornbeam/play/go/move_choice.hpp>
 #include <hornbeam/play/go/player.hpp>
 #include <hornbeam/play/go/resignation.hpp>
 #include <hornbeam/play/go/rule.hpp>

@@ -14,6 +14,9 @@ BIN = Path(os.environ.get("HORNBEAM_BIN_DIR", ROOT / "build" / "bin"))
 REFERENCE = Path(os.environ.get("HORNBEAM_REFERENCE_DIR", ROOT.parent / "shared"))
 # Only turns a hang into a failure; no test asserts a speed.
 PATIENCE = 300
+# The engines look for the files of an installed Lc0 or KataGo, which must not change a test.
+for variable in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CONFIG_DIRS", "XDG_DATA_DIRS"):
+    os.environ[variable] = str(BIN.absolute() / "no-home")
 
 needs_reference = unittest.skipUnless(
     REFERENCE.is_dir(), "set HORNBEAM_REFERENCE_DIR to the reference material"

@@ -55,6 +55,13 @@ class Analyze(ProgramTest):
         (record,) = json_lines(done.stdout)
         self.assertEqual((record["fen"], record["moves"][0].get("mate")), (fen, 2))
 
+    def test_of_moves_that_reach_that_count_it_shows_none_that_allows_mate(self):
+        fen = "7K/8/6k1/8/8/8/4r3/R7 w - - 99 120"
+        (record,) = json_lines(run(PROGRAM, "analyze", fen, "--visits", 400, "--json").stdout)
+        board = chess.Board(fen)
+        board.push_uci(record["best_move"])
+        self.assertNotIn("#", "".join(map(board.san, board.legal_moves)))
+
     def test_a_list_of_positions(self):
         text = f'My positions\r\n{START}\r\n\r\n{MATE_IN_TWO[:-4]} bm Ra7; id "two";\r\n'
         records = self.analyze(self.write("list.pgn", text))

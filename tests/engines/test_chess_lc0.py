@@ -8,6 +8,7 @@ import subprocess
 import time
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import chess
 import chess.engine
@@ -65,7 +66,7 @@ class CommandLine(Lc0Test):
 
     def test_mistakes_are_refused(self):
         for word, cause in (
-            ("--wieghts=net", "wieghts"),
+            ("--wieghts=net", "--weights"),
             ("--no-threads", "no-threads"),
             ("--multipv=0", "multipv"),
             ("--backend=abacus", "blas"),
@@ -131,6 +132,35 @@ class Files(Lc0Test):
         script = "setoption name ConfigFile value mine\nuci\n"
         self.assert_set(self.start(script=script), MultiPV="4")
 
+    def test_our_keys_and_lc0s_mix_in_one_file_and_across_includes(self):
+        (self.folder / "sub").mkdir()
+        self.write("sub/net", tiny_network())
+        self.write("sub/more", self.CONFIG)
+        lines = "net = net\nmove-overhead = 100\npolicy_temperature = 2\n@include more\n"
+        for header in ("", "hornbeam-config = 1\n"):
+            self.write("sub/mine", header + lines)
+            done = self.start("--config", "sub/mine")
+            self.assert_set(done, WeightsFile="sub/net", MoveOverheadMs="100", MultiPV="4")
+            self.assert_set(done, PolicyTemperature="2", TwoFoldDraws="false")
+
+    def test_the_files_of_an_installed_lc0_are_found(self):
+        for folder in ("config/lc0", "data/lc0/networks"):
+            (self.folder / folder).mkdir(parents=True)
+        self.write("config/lc0/lc0.config", "--multipv=3")
+        self.write("data/lc0/networks/net", tiny_network())
+        self.write("data/lc0/networks/newer.part", tiny_network()[:100])
+        folders = {f"XDG_{k.upper()}_HOME": str(self.folder / k) for k in ("config", "data")}
+        with mock.patch.dict(os.environ, folders):
+            self.assert_set(self.start(), MultiPV="3")
+            self.assertIn("networks/net on cpu", self.start().stdout)
+            self.assertIn("networks/net on cpu", self.start("analyze", START, "--visits=1").stderr)
+            self.assert_set(self.start("--isolated=true"), MultiPV="1", WeightsFile="<built in>")
+
+    def test_the_log_is_never_an_input(self):
+        net = self.write("net", tiny_network())
+        self.assert_refused(self.start("-w", "net", "-l", net), "is an input")
+        self.assertEqual(net.read_bytes(), tiny_network())
+
     def test_a_fault_in_it_is_named_with_its_line(self):
         for line, cause in (("--cpuct=x", "number"), ("--cupct=1", "unknown"), ("-t", "a value")):
             self.write("mine", self.CONFIG + line)
@@ -189,9 +219,16 @@ class Options(Lc0Test):
         engine = self.engine()
         declared = defaults("\n".join(engine.sync("uci")))
         engine.set(**declared | {"MoveOverheadMs": 77, "Hash": 0})
-        self.assertEqual([line for line in engine.sync() if "evaluator" not in line], [])
+        remarks = [line for line in engine.sync() if "evaluator" not in line]
+        self.assertTrue(all("is only its default" in line for line in remarks), remarks)
         now = defaults("\n".join(engine.sync("uci")))
         self.assertEqual((now["Move Overhead"], now["NNCacheSize"]), ("77", "0"))
+
+    def test_a_value_that_was_sent_before_counts_again(self):
+        engine = self.engine()
+        for name, value in (("Move Overhead", 999), ("MoveOverheadMs", 0), ("Move Overhead", 999)):
+            engine.set(**{name: value})
+        self.assertEqual(defaults("\n".join(engine.sync("uci")))["MoveOverheadMs"], "999")
 
     def test_what_has_no_effect_is_named_once_and_not_at_its_default(self):
         engine = self.engine()

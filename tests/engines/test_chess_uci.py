@@ -63,7 +63,9 @@ class Limits(UciTest):
     def test_past_the_fifty_move_count_it_does_not_walk_into_mate(self):
         for clock in (99, 102, 149, 230):
             board = chess.Board(f"7K/8/6k1/8/8/8/4r3/R7 w - - {clock} 120")
-            board.push_uci(self.engine().go("nodes 400", f"fen {board.fen()}").move)
+            answer = self.engine().go("nodes 400", f"fen {board.fen()}")
+            self.assertEqual(answer.text.split(" pv ")[-1].split()[0], answer.move)
+            board.push_uci(answer.move)
             self.assertNotIn("#", "".join(map(board.san, board.legal_moves)), clock)
 
     def test_every_clock_gives_a_legal_move(self):

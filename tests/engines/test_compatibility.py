@@ -54,6 +54,19 @@ class Files(ProgramTest):
         kept = (SAMPLES / "journal.jsonl").read_bytes()
         self.assertTrue((self.folder / "journal.jsonl").read_bytes().startswith(kept))
 
+    def test_a_tree_of_go_that_knew_the_history_and_another_handicap(self):
+        game = "(;SZ[5]RU[Chinese]KM[0.5];B[bb];B[dd];W[cc];W[bd])"
+        flags = ["--load-tree", SAMPLES / "go.tree", "--visits", 10, "--json"]
+        (found,) = json_lines(run(GO, "analyze", game, *flags).stdout)
+        self.assertEqual((found["visits"], found["evaluations"]), (10, 0))
+
+    def test_a_journal_of_go_with_inherited_flags(self):
+        journal = shutil.copy(SAMPLES / "go-journal.jsonl", self.folder)
+        flags = ["--size", 5, "--rules", "new-zealand", "--visits", 4, "--journal", journal]
+        (result,) = json_lines(run(GO, "match", *flags, "--games", 4, "--json").stdout)
+        self.assertEqual(result["games"], 4)
+        self.assert_refused(run(GO, "match", *flags, "--komi", 3), "another match")
+
     def test_chunks_of_go(self):
         games = shutil.copytree(SAMPLES / "go-games", self.folder / "games")
         run(GO, "export", games, "--sgf", self.folder / "games.sgf")

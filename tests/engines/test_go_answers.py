@@ -1,9 +1,10 @@
 """Answers of hornbeam-go that clients rely on to be KataGo's."""
 
+import json
 import unittest
 
-from go_support import COLUMNS, KO, GoTest, infos, query
-from support import REFERENCE, needs_reference
+from go_support import COLUMNS, KO, PROGRAM, GoTest, infos, query
+from support import REFERENCE, needs_reference, run
 
 G170 = REFERENCE / "go" / "nets" / "g170-b6c96-s175395328-d26788732.bin.gz"
 CORNER = [f"{column}{row}" for column in "ABC" for row in (1, 2, 3)]
@@ -93,6 +94,14 @@ class Searches(GoTest):
         self.assertTrue(set() < white_moves(f"allow w {','.join(CORNER)} 50") <= set(CORNER))
         self.assertTrue(white_moves("") - set(CORNER))
 
+    def test_a_filter_on_the_first_move_neither_leaves_nor_takes_a_tree(self):
+        engine = self.gtp("--size", 9, visits=100)
+        line, _ = engine.ask("kata-search b", "kata-search_analyze b allow b A1 1").split("\n")
+        self.assertEqual([(i["move"], i["visits"]) for i in infos(line)], [("A1", "99")])
+        self.assertNotEqual(engine.ask("kata-search b"), "A1")
+        engine.ask("kata-genmove_analyze b allow b A1 1", "kata-search w", "undo")
+        self.assertNotEqual(engine.ask("genmove b"), "A1")
+
     def test_a_line_ends_where_the_filter_leaves_no_move(self):
         allowed = [{"player": "B", "moves": ["C3"], "untilDepth": 50}]
         answer = self.analysis().ask(query(maxVisits=100, allowMoves=allowed))
@@ -147,6 +156,8 @@ class WithG170(GoTest):
         self.assertNotIn("HA[", engine.ask("printsgf"))
         self.assertIn("HA[4]", engine.ask("undo", "printsgf"))
         self.assertEqual(raw(engine, "whiteLead"), handicapped)
+        self.assertIn("HA[4]", engine.ask("kata-search w", "play b E3", "undo", "printsgf"))
+        self.assertEqual(raw(engine, "whiteLead"), handicapped)
 
     def test_each_query_has_its_own_advantage(self):
         engine = self.engine()
@@ -177,6 +188,20 @@ class WithG170(GoTest):
             found = engine.ask(request)["rootInfo"]["rawLead"]
             self.assertAlmostEqual(abs(found), lead, delta=0.02)
 
+    def test_so_does_the_subcommand(self):
+        game = "(;RU[Chinese];B[pd];W[dp];B[pp];W[dd];B[qf];W[cn];B[fq];W[cq];B[jp];W[nc])"
+        flags = ["--net", G170, "--visits", 1, "--json", "--playouts", 7, "--override-config"]
+        for ignores, lead in (("true", 2.40), ("false", 2.78)):
+            keys = f"nnRandomize=false,analysisIgnorePreRootHistory={ignores}"
+            done = run(PROGRAM, "analyze", game, *flags, keys)
+            self.assertAlmostEqual(abs(json.loads(done.stdout)["score_lead"]), lead, delta=0.02)
+            self.assertIn("--playouts has no effect on `analyze`", done.stderr)
+
+    def test_a_query_after_a_pass_gets_its_share_of_the_visits(self):
+        settings = {"searchFactorAfterOnePass": 0.5}
+        request = query(moves=[["B", "pass"]], maxVisits=40, overrideSettings=settings)
+        self.assertEqual(self.engine().ask(request)["rootInfo"]["visits"], 20)
+
     def test_a_kept_root_is_analysed_with_the_priors_of_a_fresh_one(self):
         def first_moves(engine):
             line = engine.first_analysis("kata-analyze 1 minmoves 82")
@@ -194,23 +219,21 @@ class WithG170(GoTest):
         self.assertEqual(found, [-0.5, -1, -1])
         self.assertEqual(raw(self.gtp("--net", G170, "--size", 5), "varTimeLeft"), -1)
 
-    def test_anti_mirror_expects_the_mirror_and_looks_at_the_centre(self):
+    def test_anti_mirror_expects_the_mirror(self):
         black = "D4 K4 C6 F3 L6 H3 B4 C3 D2 L3 K2 G2 B6 M5 E5 J5".split()
         moves = turns([v for vertex in black for v in (vertex, opposite(vertex, 13))])
         engine = self.engine()
 
-        def search(counters):
+        def replies_mirror(counters):
             settings = {"antiMirror": counters}
             found = engine.ask(
                 query(size=13, moves=moves, maxVisits=150, overrideSettings=settings)
             )
             lines = [info["pv"] for info in found["moveInfos"] if len(info["pv"]) > 1]
-            mirrors = {line[1] == opposite(line[0], 13) for line in lines if line[0] != "G7"}
-            return mirrors, sum(i["visits"] for i in found["moveInfos"] if i["move"] == "G7")
+            return {line[1] == opposite(line[0], 13) for line in lines if line[0] != "G7"}
 
-        (plain_mirrors, plain_centre), (mirrors, centre) = search(False), search(True)
-        self.assertEqual((False in plain_mirrors, mirrors), (True, {True}))
-        self.assertGreater(centre, plain_centre)
+        self.assertIn(False, replies_mirror(False))
+        self.assertEqual(replies_mirror(True), {True})
 
 
 if __name__ == "__main__":

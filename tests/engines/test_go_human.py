@@ -39,6 +39,15 @@ class Human(GoTest):
         self.assert_refused(run(PROGRAM, "--human-net", self.folder / "absent"), "absent")
         self.assertIn("not set", self.gtp("--human-net", self.human).refusal("kata-raw-human-nn 0"))
 
+    def test_a_profile_alone_in_the_configuration_only_gets_a_warning(self):
+        done = run(PROGRAM, "gtp", "-override-config", "humanSLProfile=rank_5k")
+        self.assertEqual(done.returncode, 0)
+        self.assertIn("humanSLProfile has no effect", done.stderr)
+
+    def test_other_flags_override_the_settings_of_an_imitation(self):
+        engine = self.gtp("--temperature", 0.3, "--human-net", self.human, "--imitate", "rank_5k")
+        self.assertEqual(engine.ask("kata-get-param chosenMoveTemperature"), "0.3")
+
     def test_an_imitation_draws_its_moves_from_the_human_policy(self):
         engine = self.gtp(
             "--size", SIZE, "--human-net", self.human, "--imitate", "rank_5k", visits=2
@@ -75,6 +84,8 @@ class Human(GoTest):
         self.assertTrue(likely <= {info["move"] for info in explored["moveInfos"]})
         self.assertAlmostEqual(explored["rootInfo"]["visits"], 100, delta=4)
         self.assertEqual(explored["moveInfos"][0]["move"], plain["moveInfos"][0]["move"])
+        root = self.ask(engine, 2, humanSLRootExploreProbWeightless=1)["rootInfo"]
+        self.assertAlmostEqual(root["winrate"], root["rawWinrate"], places=5)
         weightful = self.ask(engine, 200, humanSLRootExploreProbWeightful=0.5)
         self.assertEqual(weightful["rootInfo"]["visits"], 200)
 

@@ -100,6 +100,23 @@ class Subcommands(GoTest):
         self.assertNotIn("unknown", log)
         self.assert_refused(run(PROGRAM, "genconfig", "-output", file), file, "--force")
 
+    def test_genconfig_adds_no_limit_to_those_given_and_drops_no_setting(self):
+        file = self.folder / "gtp.cfg"
+        keys = ["ignoreGTPAndForceKomi=5", "nnCacheSizePowerOfTwo=10", "defaultBoardXSize=7"]
+        flags = ["--max-time", 10, "--seed", 3, "-override-config", ",".join(keys)]
+        run(PROGRAM, "genconfig", "-output", file, *flags)
+        lines = file.read_text().replace(" ", "").replace(".0", "").splitlines()
+        self.assertLessEqual({*keys, "maxTime=10", "searchRandSeed=3"}, set(lines))
+        self.assertFalse([line for line in lines if line.startswith("maxVisits")])
+
+    def test_an_empty_override_unsets_a_key(self):
+        keys = ["nnCacheSizePowerOfTwo", "numSearchThreads", "searchRandSeed"]
+        file = self.write("gtp.cfg", "".join(f"{key} = 1\n" for key in keys))
+        written = self.folder / "new.cfg"
+        flags = ["-config", file, "-override-config", "=,".join(keys) + "="]
+        self.assertEqual(run(PROGRAM, "genconfig", "-output", written, *flags).returncode, 0)
+        self.assertNotRegex(written.read_text(), "\n(nnCacheSizePowerOfTwo|searchRandSeed)")
+
 
 class Parameters(GoTest):
     def test_all_can_be_read_and_set_again(self):

@@ -46,8 +46,8 @@ EXCUSES = [
     Excuse("more-commands", "list_commands$", r"reply\..*", theirs=r"\(absent"),
     Excuse("more-parameters", "kata-(list|get)-params$", r"reply\..*", theirs=r"\(absent"),
     Excuse("more-parameters", r'\{"analysis(Ignore|Wide)\w+": ', "warnings", ours=r"\[\]"),
-    Excuse("defaults", "kata-get-param (lagBuffer|maxTimePondering)$", "reply", "0.1$|60"),
-    Excuse("defaults", "kata-get-params$", r"reply\.(lagBuffer|maxTimePondering)"),
+    Excuse("defaults", "kata-get-param lagBuffer$", "reply", "0.1$"),
+    Excuse("defaults", "kata-get-params$", r"reply\.lagBuffer"),
     *accepted("inert-keys", f"kata-set-param ({INERT}) ", f'overrideSettings {{"({INERT})"'),
     Excuse("inert-keys", f'overrideSettings {{"({INERT})"', "warnings", ours=r"\[\]"),
     *accepted(
@@ -93,6 +93,8 @@ EXCUSES = [
     Excuse("symmetric-moves", r"symmetric position\]", ROOT_MEANS),
     Excuse("weights", r"every output: overrideSettings \{\}", ROOT_MEANS),
     Excuse("weights", r"every output: overrideSettings \{\}", r".*\.(weight|edgeWeight)"),
+    Excuse("score-centre", "rootNumSymmetriesToSample", r".*\.utility(Lcb)?"),
+    Excuse("territory-button", '"TERRITORY", "hasButton": true', "status", "error", "accepted"),
     Excuse("unvisited-moves", "100 minmoves", r".*moveInfos\.(winrate|lcb|utility\w*)"),
     Excuse("no-allowed-move", r'allowMoves .*"moves": \[\], ', r".*\.(visits|weight)", "1", "2"),
 ]

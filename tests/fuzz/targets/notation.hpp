@@ -62,7 +62,7 @@ inline void read_lc0_settings(std::string_view bytes, bool are_arguments) {
     const std::vector<std::string_view> words = tools::split_words(bytes);
     chess_engine::translate_arguments({words.begin(), words.end()}, program);
   } else {
-    chess_engine::apply_lc0_config(bytes, "file", program.flags);
+    tools::apply_config(tools::parse_config(bytes, "file"), program.flags);
     options.resolve();
   }
 }

@@ -111,10 +111,7 @@ class Player {
     const float temperature = options_.temperature_decay.at(
         search_.position().move_number(), options_.temperature, options_.temperature_cutoff_move);
     const Move wanted = detail::draw_move(search_, report, temperature, options_.sampling);
-    report.best_move = detail::avoiding_mate_after_draw(search_.position(), report, wanted);
-    const auto drawn =
-        std::ranges::find(report.moves, report.best_move, &MoveReport<Position>::move);
-    std::rotate(report.moves.begin(), drawn, drawn + 1);
+    detail::lead_safely(report, search_.position(), wanted);
     return report;
   }
 

@@ -77,15 +77,19 @@ inline void favour_leader(std::vector<double>& values, const Report<Position>& r
 /// The human policy of the report's moves, lowered where the search has found them bad.
 inline std::vector<double> pikl_policy(const Report<Position>& report, const Position& position,
                                        std::span<const float> human, float lambda) {
+  // A move whose visits were all weightless has none in the report, and still has its value.
+  const auto is_searched = [](const MoveReport<Position>& move) {
+    return move.visits > 0 || move.own_utility.has_value();
+  };
   double sum = 0;
   double searched = 0;
   for (const MoveReport<Position>& move : report.moves) {
-    sum += move.visits > 0 ? move.utility : 0;
-    searched += move.visits > 0 ? 1 : 0;
+    sum += is_searched(move) ? move.utility : 0;
+    searched += is_searched(move) ? 1 : 0;
   }
   std::vector<double> logits;
   for (const MoveReport<Position>& move : report.moves) {
-    const double utility = move.visits > 0 ? move.utility : sum / std::max(searched, 1.0);
+    const double utility = is_searched(move) ? move.utility : sum / std::max(searched, 1.0);
     const float prior = human[move.move.index(position.width(), position.height())];
     logits.push_back(std::log(std::max(prior, 1e-30f)) + utility / std::max(lambda, 1e-9f));
   }

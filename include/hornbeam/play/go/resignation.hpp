@@ -21,7 +21,8 @@ class Resignation {
   bool observe(const Position& position, const Value& value, const ResignOptions& options = {}) {
     Streak& streak = streaks_[position.to_move()];
     const int move = position.move_count();
-    const int earlier = move == streak.last_move + 2 ? streak.turns : 0;
+    const bool goes_on = move > streak.last_move && move <= streak.last_move + 2;
+    const int earlier = goes_on ? streak.turns : 0;
     const bool hopeless = options.threshold > -1 && value.win_minus_loss < options.threshold;
     streak = {.last_move = move, .turns = hopeless ? earlier + 1 : 0};
     const auto points = static_cast<float>(position.width() * position.height());
