@@ -1,5 +1,6 @@
 #pragma once
 
+#include "chess/option.hpp"
 #include "chess/options.hpp"
 #include "fuzz/target.hpp"
 #include "go/katago_config.hpp"
@@ -24,6 +25,7 @@ inline Seeds seeds() {
       "c" + std::string(tools::config_header) +
           "\r\nnet = \"a #b\" # note\ndevices = 0,1\ncpuct = 2\n",
       "k@include 'a b.cfg' # note\nlogDir = logs\nmaxVisit = 3",
+      "c--threads 2\n-w=net\nno-two-fold-draws\n--verbose-move-stats # note",
       "gkomi = 6.5\nrules = aga\nponder = on\nbackend = cpu\nthreads = 2",
       "krules = japanese\nkoRule = SIMPLE\nhumanSLProfile = rank_5k\nnnCacheSizePowerOfTwo = 20",
       "ohumanSLProfile=proyear_1990,rules={\"ko\":\"SIMPLE\",\"tax\":\"ALL\"},maxTime=1e20"};
