@@ -88,8 +88,8 @@ inline Seeds seeds() {
           "Uposition fen " + busy + " moves e1h1\rgo ponder nodes 9 mate 2 searchmoves a8a1\r\n",
           "fQQQQQQBk/Q5RB/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w",
           "a--show-hidden classic -w net --no-show-wdl -c file --config= --draw-score=-1 -- -t",
-          "l# note\r\n--threads=2\nno-show-wdl\n-v\nbackend=demux\n"
-          "--backend-opts=backend=cudnn,a(gpu=0,fp16=true),(gpu=1),policy_head=soft",
+          "l# note\r\n--threads=2\nno-show-wdl\n-v\nbackend=demux\n",
+          "l-b demux\n--backend-opts=backend=cudnn,a(gpu=0,fp16=true),(gpu=1),policy_head=soft",
           "usetoption name Move Overhead value 10\ngo infinite depth 3 movetime 1e3"};
 }
 

@@ -37,8 +37,8 @@ inline Seeds seeds() {
       to_sgf(played_on(go::Position(handicap), 6)),
       "mail\n(;SiZe[9]KM[375]AP[fox]HA[2];W[tt](;AE[aa:cc]AW[dd]PL[2])(;B[]))(;C[\x95\\];B[aa])",
       to_sgf(go::Position({2, 2, go::parse_rules("chinese-ogs")})),
-      "(;SZ[3*3]KO[\x8D\x95 6\x96\xDA]HD[0]RU[Chinese, "
-      "Go]AB[aa][aa]AW[ab][ba];B[cc];B[cb];W[bb];W[])",
+      "(;SZ[3*3]KO[\x8D\x95 6\x96\xDA]HD[0]RU[Chinese, Go])",
+      "(;SZ[3]AB[aa][aa]AW[ab][ba];B[cc];B[cb];W[bb];W[])",
       "(;RU[koSIMPLEscoreTERRITORYkomi6.5];B[aa];W[];B[bb])",
       "(;RU[" + rules_json(japanese) + "])"};
 }
