@@ -10,23 +10,6 @@
 namespace hornbeam::chess_engine {
 namespace {
 
-struct FlagUse {
-  const tools::Flag* flag = nullptr;
-  bool is_negated = false;  ///< As in `--no-show-wdl`.
-};
-
-FlagUse find_flag(const std::string& word, const std::vector<tools::Flag>& flags) {
-  const auto find = [&](const std::string& spelled) -> const tools::Flag* {
-    const auto found = std::ranges::find_if(flags, [&](const tools::Flag& flag) {
-      return !flag.positional && flag.is_spelled(spelled);
-    });
-    return found == flags.end() ? nullptr : &*found;
-  };
-  if (const tools::Flag* flag = find(word)) return {flag};
-  const tools::Flag* flag = word.starts_with("--no-") ? find("--" + word.substr(5)) : nullptr;
-  return flag != nullptr && flag->value.empty() ? FlagUse{flag, true} : FlagUse{};
-}
-
 class ArgumentTranslator {
  public:
   ArgumentTranslator(const std::vector<std::string>& words, const tools::Program& program)
@@ -75,7 +58,8 @@ class ArgumentTranslator {
     if (equals != word.npos) value = word.substr(equals + 1);
     if (word == "--help" || word == "-h" || word == "--version") line_.starts_uci = false;
     const bool is_config = name == "--config" || name == "-c";
-    FlagUse use = command_ == nullptr ? FlagUse{} : find_flag(name, command_->flags);
+    tools::FlagUse use;
+    if (command_ != nullptr) use = find_flag(name, command_->flags);
     if (use.flag == nullptr) use = find_flag(name, program_.flags);
     const bool takes_value = is_config || (use.flag != nullptr && !use.flag->value.empty());
     if (takes_value && !value && next_ < words_.size()) value = words_[next_++];

@@ -10,7 +10,7 @@ add_library(hornbeam_go_protocols OBJECT
   gtp_session.cpp gtp_settings.cpp human_visits.cpp inert_keys.cpp job.cpp json_position.cpp
   katago_arguments.cpp katago_commands.cpp katago_config.cpp match.cpp options.cpp options_page.cpp
   parameters.cpp position_hash.cpp program.cpp query.cpp raw_network.cpp root.cpp scheduler.cpp
-  training.cpp)
+  search_parameters.cpp training.cpp)
 set_target_properties(hornbeam_go_protocols PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(hornbeam_go_protocols PRIVATE ${hornbeam_light_optimisation})
 target_link_libraries(hornbeam_go_protocols PUBLIC hornbeam_tools)

@@ -2,15 +2,17 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <condition_variable>
 #include <iostream>
-#include <mutex>
+
+#include "hornbeam/play/sleep.hpp"
 
 #include "go/gtp_request.hpp"
 #include "go/log.hpp"
 
 namespace hornbeam::go_engine {
 namespace {
+
+using hornbeam::detail::put_first;
 
 /// What a command does besides naming its move.
 struct Manner {
@@ -31,12 +33,6 @@ double effort(const Session& session, const go::Position& position) {
     least = std::min(least, position.color_to_move() == go::Color::white ? white : -white);
   const double surety = (least - pacing.winning_threshold) / (1 - pacing.winning_threshold);
   return share * (1 + std::max(surety, 0.0) * (pacing.when_winning - 1));
-}
-
-void put_first(Report<go::Position>& report, go::Move move) {
-  const auto place = std::ranges::find(report.moves, move, &MoveReport<go::Position>::move);
-  std::rotate(report.moves.begin(), place, place + 1);
-  report.best_move = move;
 }
 
 /// One move, from the search to the reply.
@@ -88,7 +84,7 @@ class Turn {
 
   /// Also puts the limit on playouts into the request's scope.
   RunOptions<go::Position> limits_for(const Budget& budget) {
-    request_.scope.playouts = budget.playouts > 0 ? budget.playouts : no_limit;
+    request_.scope.playouts = budget.playout_limit();
     RunOptions<go::Position> limits = reporting(session_.limits(budget), session_, request_, root_);
     limits.time -= elapsed();
     limits.stop = stop_;
@@ -129,9 +125,7 @@ class Turn {
     const double mean = pacing.delay_scale / 2 / (prior + 0.1);
     Seconds wait(std::min<double>(mean * session_.random.gamma(2) / 2, pacing.most_delay));
     if (allowed_) wait = std::min(wait, *allowed_ - elapsed());
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop_, wait, [] { return false; });
+    hornbeam::detail::sleep_unless_stopped(wait, stop_);
   }
 
   /// In the form that gtp2ogs and LizzieYzy read.

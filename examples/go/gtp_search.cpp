@@ -106,7 +106,7 @@ void ponder_if_due(Session& session) {
     session
         .player_for(session.use_for(Purpose::play, game, go::opponent(game.color_to_move())),
                     Purpose::play)
-        .analyze(game, limits, {.playouts = budget.playouts > 0 ? budget.playouts : no_limit});
+        .analyze(game, limits, {.playouts = budget.playout_limit()});
   };
 }
 

@@ -10,7 +10,7 @@ RunOptions<go::Position> query_limits(const Options& options, const go::Position
   const Budget whole = options.budget().has_limit() ? options.budget() : options.fallback;
   const Budget budget = whole.scaled(options.pacing.share_after_passes(position));
   RunOptions<go::Position> limits = options.limits(budget);
-  if (budget.playouts > 0) limits.visits = std::min(limits.visits, budget.playouts);
+  limits.visits = std::min(limits.visits, budget.playout_limit());
   return limits;
 }
 

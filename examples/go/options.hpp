@@ -38,6 +38,7 @@ struct Budget {
   double seconds = 0;
 
   [[nodiscard]] bool has_limit() const { return visits > 0 || playouts > 0 || seconds > 0; }
+  [[nodiscard]] std::uint64_t playout_limit() const { return playouts > 0 ? playouts : no_limit; }
   /// No limit is scaled down to none.
   [[nodiscard]] Budget scaled(double share) const;
 };
@@ -78,7 +79,7 @@ struct RootPolicy {
   float noise_weight = 0.25f;
 };
 
-/// All that a user can set. parameters.cpp has the names and the meanings.
+/// All that a user can set. The table of parameters.hpp has the names and the meanings.
 struct Options {
   tools::Settings common{.methods = {.recompute = go::katago_recompute,
                                      .variance_scaling = go::KatagoPuct{}.puct.variance_scaling}};

@@ -22,11 +22,6 @@ std::string code(std::string_view text, std::string_view before = "") {
   return text.empty() ? "" : fmt::format("`{}{}`", before, text);
 }
 
-std::string default_of(const Parameter& parameter) {
-  const Json value = parameter.get();
-  return value == endless_visits || value == endless_seconds ? "none" : parameter.text();
-}
-
 std::string working_tables(const Parameters& ours, const Parameters& katagos) {
   std::string text;
   std::string_view group;
@@ -37,11 +32,11 @@ std::string working_tables(const Parameters& ours, const Parameters& katagos) {
       text += fmt::format("\n## {}\n\n| Key | Flag | Default | Values | Meaning |\n{}\n", group,
                           "| --- | --- | --- | --- | --- |");
     }
-    const std::string other = default_of(katagos[i]);
+    const std::string other = katagos[i].shown();
     text += fmt::format("| {}{} | {} | {}{} | {} | {} |\n", code(row.name),
                         row.reach == Reach::start && !row.name.empty() ? " *" : "",
-                        code(row.flag, "--"), default_of(row),
-                        other == default_of(row) ? "" : "; " + other, row.values, row.help);
+                        code(row.flag, "--"), row.shown(), other == row.shown() ? "" : "; " + other,
+                        row.values, row.help);
   }
   return text;
 }

@@ -38,6 +38,8 @@ struct Parameter {
 
   /// As a configuration file would have it.
   [[nodiscard]] std::string text() const;
+  /// For a reader, who is told of no limit as "none".
+  [[nodiscard]] std::string shown() const;
 };
 
 using Parameters = std::vector<Parameter>;

@@ -19,8 +19,8 @@ struct Root {
   /// For the search, with the priors of the slice that it is in and after so many visits.
   [[nodiscard]] Evaluation<go::Position> evaluation(const Options& options,
                                                     std::uint64_t visits = 1) const;
-  /// Empty if there is none.
   [[nodiscard]] go::Value own_value() const;
+  /// Empty if there is none.
   [[nodiscard]] std::span<const float> human_policy() const;
   [[nodiscard]] std::vector<float> ownership(go::Color viewer) const;
   [[nodiscard]] int index(go::Move move) const {

@@ -14,12 +14,6 @@ std::string flag_name(const ConfigEntry& entry) {
   return name;
 }
 
-const Flag* find_flag(const std::string& dashed, const std::vector<Flag>& flags) {
-  const auto found =
-      std::ranges::find_if(flags, [&](const Flag& flag) { return flag.is_spelled(dashed); });
-  return found == flags.end() ? nullptr : &*found;
-}
-
 [[noreturn]] void refuse_key(const std::string& dashed, const std::vector<Flag>& flags) {
   std::vector<std::string> names;
   const auto add = [&](std::string_view flag) { names.emplace_back(trim(flag, "-")); };
@@ -58,16 +52,12 @@ void apply_entry(const Config& config, const ConfigEntry& entry, const std::vect
   }
   const std::string dashed = (entry.key.starts_with('-') ? "" : "--") + flag_name(entry);
   if (dashed == "--show-hidden") return;
-  if (const Flag* flag = find_flag(dashed, flags)) {
-    if (entry.is_bare && !flag->value.empty()) throw Error("needs a value");
-    if (dashed == "--net") return flag->set(beside(config.file_of(entry), entry.value));
-    return flag->set(entry.is_bare ? "true" : entry.value);
-  }
-  const Flag* off =
-      dashed.starts_with("--no-") ? find_flag("--" + dashed.substr(5), flags) : nullptr;
-  if (off == nullptr || !off->value.empty()) refuse_key(dashed, flags);
-  if (!entry.is_bare) throw Error("takes no value");
-  off->set("false");
+  const auto [flag, is_negated] = find_flag(dashed, flags);
+  if (flag == nullptr) refuse_key(dashed, flags);
+  if (entry.is_bare && !flag->value.empty()) throw Error("needs a value");
+  if (entry.is_bare) return flag->set(is_negated ? "false" : "true");
+  if (is_negated) throw Error("takes no value");
+  flag->set(dashed == "--net" ? beside(config.file_of(entry), entry.value) : entry.value);
 }
 
 /// `key = value`, or as on a command line: `--key value`, or a switch alone.

@@ -28,11 +28,26 @@ struct Flag {
   bool is_preset = false;              ///< It sets several values, which other flags override.
   /// A peer's flags for it, with their dashes. A configuration file may use them too.
   std::vector<std::string> spellings{};
-
-  [[nodiscard]] bool is_spelled(const std::string& dashed) const {
-    return dashed == "--" + name || std::ranges::count(spellings, dashed) > 0;
-  }
 };
+
+struct FlagUse {
+  const Flag* flag = nullptr;  ///< Null if the word names none.
+  bool is_negated = false;     ///< As in `--no-show-wdl`.
+};
+
+/// By any of its spellings, with the dashes.
+inline FlagUse find_flag(const std::string& word, const std::vector<Flag>& flags) {
+  const auto find = [&](const std::string& dashed) -> const Flag* {
+    const auto found = std::ranges::find_if(flags, [&](const Flag& flag) {
+      return !flag.positional &&
+             (dashed == "--" + flag.name || std::ranges::count(flag.spellings, dashed) > 0);
+    });
+    return found == flags.end() ? nullptr : &*found;
+  };
+  if (const Flag* flag = find(word)) return {flag};
+  const Flag* flag = word.starts_with("--no-") ? find("--" + word.substr(5)) : nullptr;
+  return flag != nullptr && flag->value.empty() ? FlagUse{flag, true} : FlagUse{};
+}
 
 template <class Value>
 std::string default_text(const Value& value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -67,4 +68,15 @@ struct Report {
   Proof proof = Proof::none;  ///< If there is one, `value` is exact.
 };
 
+namespace detail {
+
+/// Makes one of the report's moves the best, and keeps the order of the others.
+template <class G>
+void put_first(Report<G>& report, typename G::Move move) {
+  const auto place = std::ranges::find(report.moves, move, &MoveReport<G>::move);
+  std::rotate(report.moves.begin(), place, place + 1);
+  report.best_move = move;
+}
+
+}  // namespace detail
 }  // namespace hornbeam

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "hornbeam/games/go/rules.hpp"
 #include "hornbeam/games/go/steps.hpp"
 
 /// KataGo's two ways of counting handicap stones that were played as moves: while a game is played
@@ -11,6 +12,12 @@ namespace hornbeam::go::detail {
 
 /// One stone is just the first move.
 constexpr int as_handicap(int stones) { return stones < 2 ? 0 : stones; }
+
+/// White's points for a handicap of so many stones.
+constexpr int handicap_points(const Rules& rules, int stones) {
+  if (rules.handicap_bonus == HandicapBonus::zero || stones == 0) return 0;
+  return rules.handicap_bonus == HandicapBonus::n ? stones : stones - 1;
+}
 
 /// The handicap of a game in progress. Each change is kept with its step, to be taken back with it.
 class Handicap {

@@ -231,10 +231,7 @@ class Position {
   /// All that White gets beside points on the board: komi, the handicap bonus, a button that was
   /// taken and, under territory scoring, a point for each stone that Black has played more.
   [[nodiscard]] float effective_komi() const {
-    float total = komi();
-    if (rules().handicap_bonus != HandicapBonus::zero && handicap() > 0) {
-      total += handicap() - (rules().handicap_bonus == HandicapBonus::n ? 0 : 1);
-    }
+    float total = komi() + detail::handicap_points(rules(), handicap());
     if (now().button_holder != Color::none) total += half_point_for(now().button_holder);
     return total + (rules().scoring == Scoring::territory ? now().stone_count : 0);
   }

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <stop_token>
 #include <utility>
 
 #include "hornbeam/games/chess/position.hpp"
+#include "hornbeam/play/sleep.hpp"
 #include "hornbeam/search/run.hpp"
 
 /// Two limits of Lc0's that a search does not know by itself.
@@ -90,10 +89,7 @@ class Stoppers {
   void hold_back(const Report<Position>& report) {
     const Seconds due(static_cast<double>(report.visits - kept_) / speed_);
     const Seconds pause = std::min({due, given_.time, Seconds(1e6)}) - report.elapsed;
-    if (pause <= Seconds(0)) return;
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, end_.get_token(), pause, [] { return false; });
+    if (pause > Seconds(0)) hornbeam::detail::sleep_unless_stopped(pause, end_.get_token());
   }
 
   RunOptions<Position> given_;

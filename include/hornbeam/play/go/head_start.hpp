@@ -12,9 +12,7 @@ namespace hornbeam::go {
 inline float head_start(const Position& position) {
   const Rules& rules = position.rules();
   const int extra = std::max(position.handicap() - 1, 0);
-  const int bonus = extra == 0 || rules.handicap_bonus == HandicapBonus::zero ? 0
-                    : rules.handicap_bonus == HandicapBonus::n                ? extra + 1
-                                                                              : extra;
+  const int bonus = detail::handicap_points(rules, position.handicap());
   return static_cast<float>(extra * (rules.scoring == Scoring::area ? 15 : 14) - bonus + 7) -
          position.komi();
 }

@@ -284,10 +284,8 @@ class Player {
     if (!insists && !(rival.visits > 0 ? as_good : leader.move.is_pass() && rival.prior > 0.05f)) {
       return;
     }
-    const auto place = entry(rival.move);
-    *place = rival;
-    std::rotate(report.moves.begin(), place, place + 1);
-    report.best_move = rival.move;
+    *entry(rival.move) = rival;
+    hornbeam::detail::put_first(report, rival.move);
   }
 
   AnyEvaluator<Position> evaluator_;
