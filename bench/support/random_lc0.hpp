@@ -14,8 +14,8 @@
 namespace hornbeam::bench {
 
 struct Lc0Shape {
-  /// An attention body with smolgen and groups of heads; otherwise SE blocks and a convolutional
-  /// policy. Both have WDL and moves left.
+  /// An attention body with smolgen; otherwise SE blocks and a convolutional policy. Both have WDL
+  /// and moves left.
   bool attention = false;
   int depth = 2;
   int width = 16;
@@ -27,7 +27,20 @@ struct Lc0Shape {
   int position_width = 2;
   int smolgen_channels = 2;
   int smolgen_width = 4;
+  /// As in T1 and T2: a fixed map of the squares in place of a dense position embedding, squared
+  /// ReLU in the feed-forward layers, and one policy and value head in place of groups.
+  bool mapped_positions = false;
 };
+
+/// The proportions of Lc0's T1-256x10.
+inline constexpr Lc0Shape t1_256x10_lc0{.attention = true,
+                                        .depth = 10,
+                                        .width = 256,
+                                        .heads = 8,
+                                        .ffn_width = 1024,
+                                        .smolgen_channels = 32,
+                                        .smolgen_width = 256,
+                                        .mapped_positions = true};
 
 /// The proportions of Lc0's BT4.
 inline constexpr Lc0Shape full_size_lc0{.attention = true,
@@ -51,18 +64,26 @@ class RandomLc0 {
     Proto& format = net[4][2];
     format[1].set(shape_.input_format);
     format[2].set(2);
-    format[3].set(shape_.attention ? 7 : 4);
+    format[3].set(!shape_.attention ? 4 : shape_.mapped_positions ? 6 : 7);
     format[4].set(shape_.attention ? 3 : 2);
     format[5].set(2);
     format[6].set(1);
-    if (shape_.attention) {
-      format[7].set(1);
-      format[8].set(7);
-      format[10].set(2);
-      attention_body(net[10]);
-      attention_heads(net[10]);
-    } else {
+    if (!shape_.attention) {
       convolutional(net[10]);
+      return net;
+    }
+    format[7].set(1);
+    format[8].set(7);
+    if (shape_.mapped_positions) {
+      format[9].set(8);
+      format[10].set(1);
+      attention_body(net[10], 64);
+      single_heads(net[10]);
+    } else {
+      format[10].set(2);
+      attention_body(net[10], shape_.position_width);
+      dense_embedding(net[10]);
+      head_groups(net[10]);
     }
     return net;
   }
@@ -144,20 +165,40 @@ class RandomLc0 {
     norm(out, 5, shape_.width);
   }
 
-  void attention_body(Proto& weights) {
+  void attention_body(Proto& weights, int position_width) {
     const int width = shape_.width;
-    dense(weights, 25, 112 + shape_.position_width, width);
+    dense(weights, 25, 112 + position_width, width);
     for (int i = 0; i < shape_.depth; ++i) encoder(weights.add(27));
     weights[28].set(shape_.heads);
     norm(weights, 33, 64 * width);  // The two gates.
     matrix(weights[35], shape_.smolgen_width, 4096);
+  }
+
+  void dense_embedding(Proto& weights) {
+    const int width = shape_.width;
     dense(weights, 37, 64 * 12, 64 * shape_.position_width);
     norm(weights, 39, width);
     feed_forward(weights[41]);
     norm(weights, 42, width);
   }
 
-  void attention_heads(Proto& weights) {
+  void moves_left_head(Proto& weights, int channels) {
+    dense(weights, 31, shape_.width, channels);
+    dense(weights, 13, 64 * channels, hidden);
+    dense(weights, 15, hidden, 1);
+  }
+
+  void single_heads(Proto& weights) {
+    const int width = shape_.width;
+    for (const int number : {4, 17, 19}) dense(weights, number, width, width);
+    matrix(weights[22], width, 4);
+    dense(weights, 29, width, 32);
+    dense(weights, 7, 64 * 32, hidden);
+    dense(weights, 9, hidden, 3);
+    moves_left_head(weights, 8);
+  }
+
+  void head_groups(Proto& weights) {
     const int width = shape_.width;
     const int narrow = width / 8;
     dense(weights[45], 1, width, width);
@@ -171,9 +212,7 @@ class RandomLc0 {
       dense(weights[44][head], 3, 64 * narrow, hidden);
       dense(weights[44][head], 5, hidden, 3);
     }
-    dense(weights, 31, width, narrow);
-    dense(weights, 13, 64 * narrow, hidden);
-    dense(weights, 15, hidden, 1);
+    moves_left_head(weights, narrow);
   }
 
   Lc0Shape shape_;
