@@ -12,6 +12,7 @@ bench_packages=(libbenchmark-dev:benchmark)
 venv=$root/build/venv
 onnx_prefix=$root/build/onnxruntime
 katago_prefix=$root/build/katago
+openvino_python=$root/build/openvino/bin/python
 torch_python=$root/build/pytorch/bin/python
 
 conda_client() { command -v "${MAMBA_EXE:-micromamba}" || command -v mamba || command -v "${CONDA_EXE:-conda}"; }
@@ -91,6 +92,16 @@ install_katago() {
 # For tests/engines/test_go_katrain.py, without the packages that only its window and sound need.
 install_katrain() {
   install_python_packages --no-deps katrain==1.20.0 kivy==2.3.2 pysgf==1.0.0 chardet==5.2.0
+}
+
+# For ./run compare. Its declared dependencies are left out, since one of them sends telemetry.
+install_openvino() {
+  if [[ ! -x $root/build/openvino/bin/pip ]]; then
+    install_missing python3-venv:python
+    python3 -m venv "$root/build/openvino"
+  fi
+  "$openvino_python" -m pip install --quiet --disable-pip-version-check --no-deps \
+    openvino numpy packaging >&2
 }
 
 # An environment for the Python package. Conda's PyTorch for the CPU is a tenth of the size of pip's.

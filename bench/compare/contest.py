@@ -2,23 +2,20 @@
 
 import statistics
 import sys
-import time
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from engines import Engine, EngineError, Work
+from engines import Engine, EngineError, Round, SlowSearch, Work
 
-# One trial is noisy, so this many of an engine's settings go on to the rounds.
+# One trial is noisy, so this many of an engine's settings go on to the rounds, if they are close.
 FINALISTS = 2
-
-
-@dataclass(frozen=True)
-class Round:
-    """One engine's figures in one round."""
-
-    visits_per_second: float
-    resident_bytes_per_visit: float
-    seconds_to_first_move: float
+CLOSE = 1.5
+# The variants of a setting are left out if the best is this many times as fast.
+HOPELESS = 2
+# A trial is stopped after this many times the best one's time, but never so soon that a hiccup of
+# the machine could be the cause.
+CUTOFF = 3
+LEAST_CUTOFF_SECONDS = 5
 
 
 @dataclass
@@ -26,89 +23,105 @@ class Setting:
     """Arguments that are added to an engine's command, and how it fared with them."""
 
     arguments: str
+    variant_of: "Setting | None" = None
     trial_speed: float = 0
     refusal: str = ""
+    dropped: str = ""
+    """Why it has no speed, though it was not refused."""
     rounds: list[Round] = field(default_factory=list)
 
 
+@dataclass
 class Entrant:
-    """An engine. Its first setting is the command as given."""
+    """An engine. Its first setting must work, while any other may be refused."""
 
-    def __init__(self, name: str, command: str) -> None:
-        self.name = name
-        self.command = command
-        self.settings = [Setting("")]
-
-    def add(self, arguments: str) -> None:
-        self.settings.append(Setting(arguments))
+    name: str
+    protocol: type[Engine]
+    command: str
+    settings: list[Setting] = field(default_factory=lambda: [Setting("")])
+    version: str = ""
+    """Unless it is given, the program's own word is taken."""
+    back_end: str = ""
 
     def command_of(self, setting: Setting) -> str:
         return f"{self.command} {setting.arguments}".strip()
 
+    def best_trial_speed(self) -> float:
+        return max(each.trial_speed for each in self.settings)
+
     def finalists(self) -> list[Setting]:
-        working = [each for each in self.settings if not each.refusal]
-        return sorted(working, key=lambda each: -each.trial_speed)[:FINALISTS]
+        close = [
+            each for each in self.settings if CLOSE * each.trial_speed >= self.best_trial_speed()
+        ]
+        return sorted(close, key=lambda each: -each.trial_speed)[:FINALISTS]
 
     def fastest(self) -> Setting:
         return max(
-            self.finalists(),
-            key=lambda each: statistics.median(one.visits_per_second for one in each.rounds),
+            self.finalists(), key=lambda each: statistics.median(one.speed for one in each.rounds)
         )
 
+    def measure(self, setting: Setting, work: Work) -> Round:
+        with closing(self.protocol(self.name, self.command_of(setting), work)) as engine:
+            result = engine.measure()
+            self.version = self.version or engine.version
+            self.back_end = self.back_end or engine.back_end()
+            return result
 
-def measure(engine: Engine) -> Round:
-    work = engine.work
-    engine.prepare([], 1)
-    engine.search(work.patience)
-    seconds_to_first_move = time.perf_counter() - engine.started
-    visits = []
-    seconds = 0.0
-    for moves in work.positions:
-        engine.prepare(moves, work.visits)
-        start = time.perf_counter()
-        visits.append(engine.search(work.timeout if work.visits > 1 else work.patience))
-        seconds += time.perf_counter() - start
-    engine.check_standard_error()
-    resident = engine.peak_resident_bytes() / max(visits)
-    return Round(sum(visits) / seconds, resident, seconds_to_first_move)
+    def check(self, work: Work) -> None:
+        """Quickly finds a command, network or position that does not work."""
+        self.measure(self.settings[0], replace(work, visits=1))
 
 
-@dataclass(frozen=True)
-class Contest:
-    protocol: type[Engine]
-    work: Work
+def figure(speed: float) -> str:
+    """Large networks make only a few evaluations a second."""
+    return f"{speed:,.{0 if speed >= 100 else 1 if speed >= 10 else 2}f}"
 
-    def run(self, entrants: list[Entrant], rounds: int) -> None:
-        """Fills in the entrants' settings. Nothing slow starts until every command has worked."""
-        for entrant in entrants:
-            self.measure(entrant, entrant.settings[0], replace(self.work, visits=1))
-        for entrant in entrants:
-            if len(entrant.settings) > 1:
-                self.try_settings(entrant)
-        turns = [(entrant, each) for entrant in entrants for each in entrant.finalists()]
-        for number in range(rounds):
-            # Every other round goes backwards, so that a drift favours nobody.
-            for entrant, setting in turns[:: -1 if number % 2 else 1]:
-                setting.rounds.append(self.measure(entrant, setting, self.work))
-                speed = setting.rounds[-1].visits_per_second
-                label = f"{entrant.name} {setting.arguments}".strip()
-                print(f"round {number + 1}, {label}: {speed:,.0f} visits/s", file=sys.stderr)
 
-    def try_settings(self, entrant: Entrant) -> None:
-        """On the first position. A build or a processor may lack a back end, which is recorded."""
-        work = replace(self.work, positions=self.work.positions[:1])
-        for setting in entrant.settings:
-            try:
-                setting.trial_speed = self.measure(entrant, setting, work).visits_per_second
-            except EngineError as error:
-                if not setting.arguments:
-                    raise
-                setting.refusal = str(error)
-            outcome = setting.refusal or f"{setting.trial_speed:,.0f} visits/s"
-            print(f"trial, {entrant.name} {setting.arguments}: {outcome}", file=sys.stderr)
-        if all(each.refusal for each in entrant.settings[1:]):
-            raise EngineError(f"every setting of --try failed: {entrant.settings[1].refusal}")
+def tell(stage: str, entrant: Entrant, setting: Setting, outcome: str | float) -> None:
+    if not isinstance(outcome, str):
+        outcome = f"{figure(outcome)} {entrant.protocol.unit}/s"
+    label = f"{entrant.name} {setting.arguments}".strip()
+    print(f"{stage}, {label}: {outcome}", file=sys.stderr)
 
-    def measure(self, entrant: Entrant, setting: Setting, work: Work) -> Round:
-        with closing(self.protocol(entrant.name, entrant.command_of(setting), work)) as engine:
-            return measure(engine)
+
+def run_contest(entrants: list[Entrant], work: Work, rounds: int) -> None:
+    """Fills in the settings of entrants that have been checked."""
+    for entrant in entrants:
+        if len(entrant.settings) > 1:
+            try_settings(entrant, replace(work, positions=work.positions[:1]))
+    turns = [(entrant, each) for entrant in entrants for each in entrant.finalists()]
+    for number in range(rounds):
+        # Every other round goes backwards, so that a drift favours nobody.
+        for entrant, setting in turns[:: -1 if number % 2 else 1]:
+            setting.rounds.append(entrant.measure(setting, work))
+            tell(f"round {number + 1}", entrant, setting, setting.rounds[-1].speed)
+
+
+def try_settings(entrant: Entrant, work: Work) -> None:
+    """Variants come last, when it is known which settings are worth varying."""
+    first, *others = entrant.settings
+    first.trial_speed = entrant.measure(first, work).speed
+    tell("trial", entrant, first, first.trial_speed)
+    for setting in (each for each in others if not each.variant_of):
+        try_setting(entrant, setting, work)
+    bar = entrant.best_trial_speed() / HOPELESS
+    for setting in others:
+        if setting.variant_of and setting.variant_of.trial_speed >= bar:
+            try_setting(entrant, setting, work)
+        elif setting.variant_of:
+            setting.dropped = "not tried"
+    if all(each.refusal for each in others):
+        raise EngineError(f"every setting to try failed: {others[0].refusal}")
+
+
+def try_setting(entrant: Entrant, setting: Setting, work: Work) -> None:
+    """A build or a processor may lack a back end, which is recorded."""
+    cutoff = max(CUTOFF * work.visits / entrant.best_trial_speed(), LEAST_CUTOFF_SECONDS)
+    try:
+        limited = replace(work, timeout=min(cutoff, work.timeout))
+        setting.trial_speed = entrant.measure(setting, limited).speed
+    except SlowSearch:
+        setting.dropped = "stopped: far slower than the best"
+    except EngineError as error:
+        setting.refusal = str(error)
+    tell("trial", entrant, setting, setting.refusal or setting.dropped or setting.trial_speed)

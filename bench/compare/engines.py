@@ -19,10 +19,22 @@ COMPLAINT = re.compile(
     r"^(info string )?(error\b|unknown command|no such option|warning: unused key).*",
     re.IGNORECASE | re.MULTILINE,
 )
+# Hornbeam names its network, then the back end. The uniform evaluator has none.
+EVALUATOR = re.compile(
+    r"^(?:info string e|E)valuator: (?:.* on (?=cpu|cuda|onnx|reference))?(.+)", re.MULTILINE
+)
 
 
 class EngineError(Exception):
     """An engine could not be started, complained, ended early or did not answer."""
+
+
+class Overdue(EngineError):
+    """An answer did not come within its limit."""
+
+
+class SlowSearch(Overdue):
+    """That answer was to a timed search."""
 
 
 @dataclass(frozen=True)
@@ -39,14 +51,30 @@ class Work:
     """Seconds for any other answer."""
 
 
+@dataclass(frozen=True)
+class Round:
+    """One engine's figures in one round."""
+
+    speed: float
+    """In the engine's unit, a second."""
+    resident_bytes_per_visit: float = 0
+    seconds_to_first_move: float = 0
+    speed_by_own_clock: float = 0
+
+
 class Engine(ABC):
-    """One run of an engine's program, on the given cores."""
+    """One run of a program, on the given cores."""
+
+    unit = "visits"
+    version = ""
+    """As the program gives it, once it has been measured."""
 
     def __init__(self, name: str, command: str, work: Work) -> None:
         self.name = name
         self.work = work
         self.last_sent = ""
         self.unread = b""
+        self.heard: list[str] = []
         self.log = tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace")
         self.started = time.perf_counter()
         everywhere = os.sched_getaffinity(0)
@@ -67,12 +95,13 @@ class Engine(ABC):
             os.sched_setaffinity(0, everywhere)
 
     @abstractmethod
-    def prepare(self, moves: list[str], visits: int) -> None:
-        """Set up a position with no tree, and return once the engine is ready."""
+    def measure(self) -> Round:
+        """Does all the work, after a warm-up that is not timed."""
 
-    @abstractmethod
-    def search(self, seconds: float) -> int:
-        """Search the prepared position within so many seconds, and return the root's visits."""
+    def back_end(self) -> str:
+        """Hornbeam's description of it, once it has been measured. Empty for other programs."""
+        found = EVALUATOR.search("\n".join([*self.heard, self.standard_error()]))
+        return found[1] if found else ""
 
     def send(self, line: str) -> None:
         assert self.process.stdin is not None
@@ -92,24 +121,25 @@ class Engine(ABC):
             lines.append(line.decode(errors="replace").rstrip())
             if COMPLAINT.match(lines[-1]):
                 raise EngineError(f"{self.name}: {lines[-1]}")
+        self.heard += lines
         return "\n".join(lines)
 
     def read_more(self, deadline: float, lines: list[str]) -> None:
         assert self.process.stdout is not None
         left = deadline - time.perf_counter()
         if left <= 0 or not select.select([self.process.stdout], [], [], left)[0]:
-            raise self.failure("ran past --patience or --timeout", lines)
+            raise Overdue(self.failure("ran past --patience or --timeout", lines))
         more = self.process.stdout.read(1 << 16)
         if not more:
-            raise self.failure("ended", lines)
+            raise EngineError(self.failure("ended", lines))
         self.unread += more
 
-    def failure(self, event: str, lines: list[str]) -> EngineError:
+    def failure(self, event: str, lines: list[str]) -> str:
         """With the end of what the engine wrote to each stream."""
         output = [*lines[-3:], self.unread[-1000:].decode(errors="replace")]
         said = [line for line in output + self.standard_error().splitlines()[-8:] if line.strip()]
         summary = f"{self.name} {event} before it answered {self.last_sent!r}"
-        return EngineError("\n  ".join([summary, *said]))
+        return "\n  ".join([summary, *said])
 
     def standard_error(self) -> str:
         self.log.seek(0)
@@ -131,16 +161,52 @@ class Engine(ABC):
         self.log.close()
 
 
-class UciEngine(Engine):
+class InteractiveEngine(Engine):
+    """It is told to search one position at a time."""
+
+    @abstractmethod
+    def prepare(self, moves: list[str], visits: int) -> None:
+        """Set up a position with no tree, and return once the engine is ready."""
+
+    @abstractmethod
+    def search(self, seconds: float) -> int:
+        """Search the prepared position within so many seconds, and return how much was done."""
+
+    def measure(self) -> Round:
+        work = self.work
+        self.prepare([], 1)
+        self.search(work.patience)
+        seconds_to_first_move = time.perf_counter() - self.started
+        counts = []
+        seconds = 0.0
+        for moves in work.positions:
+            self.prepare(moves, work.visits)
+            start = time.perf_counter()
+            try:
+                counts.append(self.search(work.timeout if work.visits > 1 else work.patience))
+            except Overdue as error:
+                raise SlowSearch(error) from error
+            seconds += time.perf_counter() - start
+        self.check_standard_error()
+        resident = self.peak_resident_bytes() / max(counts)
+        return Round(sum(counts) / seconds, resident, seconds_to_first_move)
+
+
+class UciEngine(InteractiveEngine):
     greeted = False
     limit = 1
 
+    def greet(self) -> None:
+        self.send("uci")
+        greeting = self.read_until("uciok")
+        self.version = "".join(re.findall(r"^id name (.*)", greeting, re.MULTILINE))
+        if "SmartPruningFactor" in greeting:
+            self.send("setoption name SmartPruningFactor value 0")
+        self.greeted = True
+
     def prepare(self, moves: list[str], visits: int) -> None:
         if not self.greeted:
-            self.send("uci")
-            if "SmartPruningFactor" in self.read_until("uciok"):
-                self.send("setoption name SmartPruningFactor value 0")
-            self.greeted = True
+            self.greet()
         self.send("ucinewgame")
         self.send(" ".join(["position startpos", *(["moves", *moves] if moves else [])]))
         self.send("isready")
@@ -156,7 +222,7 @@ class UciEngine(Engine):
         return int(counts[-1])
 
 
-class GtpEngine(Engine):
+class GtpEngine(InteractiveEngine):
     """Without KataGo's extensions, an engine must get its limit on visits in its own command."""
 
     colour = "B"
@@ -172,6 +238,8 @@ class GtpEngine(Engine):
 
     def prepare(self, moves: list[str], visits: int) -> None:
         commands = self.ask("list_commands").split()
+        if not self.version and {"name", "version"} <= set(commands):
+            self.version = " ".join(self.ask(each).strip("= \n") for each in ("name", "version"))
         self.extended = {"kata-set-param", "kata-genmove_analyze"} <= set(commands)
         if self.extended:
             self.ask(f"kata-set-param maxVisits {visits}")

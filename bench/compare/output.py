@@ -1,96 +1,90 @@
-"""The results of a comparison as a summary, a table and a chart."""
+"""Writes a report as JSON, Markdown and SVG."""
 
-import statistics
-from dataclasses import dataclass
-from html import escape
+import json
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
 
-from contest import Entrant, Round
+from chart import chart
+from contest import Setting
+from engines import Round
+from results import Ranking, Report, Row
+from tables import markdown
 
-
-@dataclass(frozen=True)
-class Summary:
-    """Medians over the rounds. Each round gives one ratio of speeds."""
-
-    name: str
-    median: Round
-    ratio: float
-    least_ratio: float
-    greatest_ratio: float
+FORMAT_VERSION = 1
 
 
-def summarise(results: dict[str, list[Round]], baseline: str | None) -> list[Summary]:
-    """Ratios are each engine's speed over the baseline's, or else the first's over each one's."""
-    first = next(iter(results.values()))
-    summaries = []
-    for name, rounds in results.items():
-        over, under = (rounds, results[baseline]) if baseline else (first, rounds)
-        ratios = [
-            a.visits_per_second / b.visits_per_second for a, b in zip(over, under, strict=True)
-        ]
-        median = Round(
-            statistics.median(each.visits_per_second for each in rounds),
-            statistics.median(each.resident_bytes_per_visit for each in rounds),
-            statistics.median(each.seconds_to_first_move for each in rounds),
-        )
-        summaries.append(Summary(name, median, statistics.median(ratios), min(ratios), max(ratios)))
-    return summaries
+def round_record(figures: Round, unit: str) -> dict[str, float]:
+    """What was not measured is left out."""
+    others = {key: value for key, value in asdict(figures).items() if value and key != "speed"}
+    return {f"{unit}_per_second": figures.speed, **others}
 
 
-def cell(text: str) -> str:
-    return " ".join(text.split()).replace("|", "\\|")
+def setting_record(setting: Setting, unit: str) -> dict[str, object]:
+    return {
+        "arguments": setting.arguments,
+        "trial_speed": setting.trial_speed,
+        "refusal": setting.refusal,
+        "dropped": setting.dropped,
+        "rounds": [round_record(each, unit) for each in setting.rounds],
+    }
 
 
-def table(summaries: list[Summary], baseline: str | None) -> str:
-    """Markdown."""
-    ratio = f"Times {cell(baseline)}" if baseline else "First engine's lead"
-    lines = [
-        f"| Engine | Visits/s | {ratio} (range) | Bytes a visit | First move, s |",
-        "| --- | ---: | ---: | ---: | ---: |",
-    ]
-    for each in summaries:
-        lines.append(
-            f"| {cell(each.name)} | {each.median.visits_per_second:,.0f} "
-            f"| {each.ratio:.2f} ({each.least_ratio:.2f} to {each.greatest_ratio:.2f}) "
-            f"| {each.median.resident_bytes_per_visit:,.0f} "
-            f"| {each.median.seconds_to_first_move:.3f} |"
-        )
-    return "\n".join(lines) + "\n"
+def engine_record(row: Row, ranking: Ranking) -> dict[str, object]:
+    entrant, unit = row.entrant, ranking.unit
+    return {
+        "name": entrant.name,
+        "version": entrant.version,
+        "back_end": entrant.back_end,
+        "unit": unit,
+        "baseline": ranking.baseline,
+        "median": round_record(row.median, unit),
+        "ratio": row.ratio.median,
+        "least_ratio": row.ratio.least,
+        "greatest_ratio": row.ratio.greatest,
+        "command": entrant.command_of(entrant.fastest()),
+        "rounds": [round_record(each, unit) for each in entrant.fastest().rounds],
+        "tried": [setting_record(each, unit) for each in entrant.settings],
+    }
 
 
-def trial_table(entrant: Entrant) -> str:
-    """What became of each of an engine's settings, if it had several, as Markdown."""
-    if len(entrant.settings) == 1:
-        return ""
-    lines = [
-        "",
-        f"| Settings of {cell(entrant.name)} | Visits/s in the trial | Outcome |",
-        "| --- | ---: | --- |",
-    ]
-    for each in entrant.settings:
-        speed = "" if each.refusal else f"{each.trial_speed:,.0f}"
-        outcome = "kept" if each is entrant.fastest() else cell(each.refusal) or "slower"
-        lines.append(f"| {cell(each.arguments) or 'as given'} | {speed} | {outcome} |")
-    return "\n".join(lines) + "\n"
+def record(report: Report) -> dict[str, object]:
+    return {
+        "version": FORMAT_VERSION,
+        "processor": report.processor(),
+        "network": report.network or None,
+        "visits": report.work.visits,
+        "cores": sorted(report.work.cores),
+        "positions": [" ".join(moves) for moves in report.work.positions],
+        "baseline": report.rankings[0].baseline,
+        "engines": [engine_record(row, each) for each in report.rankings for row in each.rows],
+    }
 
 
-def chart(title: str, summaries: list[Summary]) -> str:
-    """A bar for each engine's speed, as SVG."""
-    fastest = max(each.median.visits_per_second for each in summaries)
-    left = 20 + 8 * max(len(each.name) for each in summaries)
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + 500}" '
-        f'height="{50 + 30 * len(summaries)}" font-family="sans-serif" font-size="14">',
-        '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="10" y="24" font-weight="bold">{escape(title)}</text>',
-    ]
-    for row, each in enumerate(summaries):
-        top = 40 + 30 * row
-        speed = each.median.visits_per_second
-        width = round(400 * speed / fastest)
-        colour = "#2e7d32" if row == 0 else "#90a4ae"
-        parts += [
-            f'<text x="{left - 10}" y="{top + 16}" text-anchor="end">{escape(each.name)}</text>',
-            f'<rect x="{left}" y="{top}" width="{width}" height="22" fill="{colour}"/>',
-            f'<text x="{left + width + 8}" y="{top + 16}">{speed:,.0f}</text>',
-        ]
-    return "\n".join([*parts, "</svg>\n"])
+def prepare_output(out: str | None) -> None:
+    """Before the timing, so that none of it is lost to a bad name."""
+    if not out:
+        return
+    folder = Path(f"{out}.json").parent
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ValueError(f"--out: cannot make the folder {folder}: {error.strerror}") from error
+    if not os.access(folder, os.W_OK):
+        raise ValueError(f"--out: the folder {folder} cannot be written")
+
+
+def publish(report: Report, out: str | None) -> None:
+    tables = markdown(report)
+    print(tables, end="")
+    if not out:
+        return
+    files = {
+        "json": json.dumps(record(report), indent=2) + "\n",
+        "md": tables,
+        "svg": chart(report),
+    }
+    for suffix, content in files.items():
+        Path(f"{out}.{suffix}").write_text(content, encoding="utf-8")
+    print(f"wrote {out}.json, .md and .svg", file=sys.stderr)
