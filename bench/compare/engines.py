@@ -142,8 +142,9 @@ class Engine(ABC):
         return "\n  ".join([summary, *said])
 
     def standard_error(self) -> str:
+        """Without colour codes, which Lc0 writes even to a file."""
         self.log.seek(0)
-        return self.log.read()
+        return re.sub(r"\x1b\[[\d;]*m", "", self.log.read())
 
     def check_standard_error(self) -> None:
         if complaint := COMPLAINT.search(self.standard_error()):

@@ -193,7 +193,7 @@ class Race(ProgramTest):
 
     def test_a_peer_that_cannot_load_the_network_is_quoted(self):
         flags = ("--net", self.network("go"), "--peer", self.program("peer", KATAGO))
-        done = self.race(*flags, KATAGO_FAULT="unknown activation")
+        done = self.race(*flags, KATAGO_FAULT="unknown \x1b[31mactivation")
         self.assert_failed(done, "KataGo v1.99", "cannot run", "unknown activation")
 
     def test_text_stays_text(self):
