@@ -43,12 +43,14 @@ class Referee {
 
   /// The empty points that are illegal only because of the ko rule. In the encore, some of them may
   /// yet be legal as a pass-for-ko.
-  [[nodiscard]] Points ko_bans() const { return ko_bans(board_.suicides(now().to_move)); }
+  [[nodiscard]] Points ko_bans() const {
+    return ko_bans([&] { return board_.suicides(now().to_move); });
+  }
 
   [[nodiscard]] Points legal_points() const {
     const Points suicides = board_.suicides(now().to_move);
     Points legal = (board_.empty() - suicides) | legal_suicides(suicides);
-    legal -= ko_bans(suicides);
+    legal -= ko_bans([&] { return suicides; });
     return now().phase == 0 ? legal : legal | passes_for_ko();
   }
 
@@ -139,16 +141,20 @@ class Referee {
     return rules_.suicide ? suicides & board_.stones(now().to_move).around() : Points{};
   }
 
-  [[nodiscard]] Points ko_bans(const Points& suicides) const {
+  /// Most positions do without the suicides, which cost more than all the rest.
+  template <class Suicides>
+  [[nodiscard]] Points ko_bans(Suicides find_suicides) const {
     if (now().phase > 0) return ko_records();
     Points bans;
     if (ko_point() != no_point) bans.add(ko_point());
     if (!has_superko(now())) return bans;
     // A stone that stays on the board can repeat a state only where its colour has stood before.
     const Color player = now().to_move;
-    Points suspects =
-        ((board_.empty() & ever_[side(player)]) - suicides) | legal_suicides(suicides);
-    if (suspects.any() && now().first_on_point && !now().effect.suicide) {
+    Points suspects = board_.empty() & ever_[side(player)];
+    if (!now().first_on_point || now().effect.suicide) {
+      const Points suicides = find_suicides();
+      suspects = (suspects - suicides) | legal_suicides(suicides);
+    } else if (suspects.any()) {
       // No earlier state has the stone just played, so only capturing it can lead back to one.
       const Points last = Points::of(point_of(now().turn.move));
       suspects &= board_.liberties(board_.in_atari(opponent(player), last));
