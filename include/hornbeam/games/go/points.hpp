@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "hornbeam/games/go/move.hpp"
 
@@ -39,6 +41,9 @@ inline constexpr auto neighbours = [] {
   return table;
 }();
 
+/// The rows or the columns of a set, with a bit for each point.
+using Lines = std::array<std::uint32_t, max_size>;
+
 /// A set of points. Word i holds rows i, i + 7 and i + 14, with a gap after each. So a step
 /// sideways is a shift that carries nothing between words, and a step up or down is the next word.
 class Points {
@@ -66,13 +71,42 @@ class Points {
     return words_[y % word_count] >> y / word_count * row_bits & ((1U << max_size) - 1);
   }
 
+  /// Bit y of element x is the point (x, y).
+  [[nodiscard]] Lines columns() const {
+    std::array<std::uint64_t, 8> words{};
+    std::ranges::copy(words_, words.begin());
+    // Transposes each block of 8 words by 8 bits, so that a byte holds one bit of every word.
+    swap_blocks<4>(words, 0x0F0F0F0F0F0F0F0F);
+    swap_blocks<2>(words, 0x3333333333333333);
+    swap_blocks<1>(words, 0x5555555555555555);
+    const auto part = [&](int bit) -> std::uint32_t { return words[bit % 8] >> bit / 8 * 8 & 255; };
+    return lines([&](int x) {
+      return part(x) | part(x + row_bits) << word_count | part(x + 2 * row_bits) << 2 * word_count;
+    });
+  }
+
+  [[nodiscard]] Lines rows() const {
+    return lines([&](int y) { return row(y); });
+  }
+
   void add_row(int y, std::uint32_t bits) {
     words_[y % word_count] |= std::uint64_t{bits & ((1U << max_size) - 1)}
                               << y / word_count * row_bits;
   }
 
-  [[nodiscard]] bool any() const {
-    return (words_[0] | words_[1] | words_[2] | words_[3] | words_[4] | words_[5] | words_[6]) != 0;
+  [[nodiscard]] bool any() const { return folded() != 0; }
+
+  /// A quick guess, which holds for every set of up to two points and for few that are much larger.
+  [[nodiscard]] bool is_sparse() const {
+    const std::uint64_t rest = folded() & (folded() - 1);
+    return (rest & (rest - 1)) == 0;
+  }
+
+  /// Its high bits are the better mixed.
+  [[nodiscard]] std::uint64_t hash() const {
+    std::uint64_t sum = 0;
+    for (const std::uint64_t word : words_) sum = (std::rotl(sum, 29) ^ word) * 0x9E3779B97F4A7C15;
+    return sum;
   }
 
   [[nodiscard]] bool is_single() const {
@@ -138,6 +172,15 @@ class Points {
     }
   }
 
+  /// The same in fewer, dearer rounds, for parts that stretch across the board.
+  [[nodiscard]] Points flood_far(const Points& within) const {
+    for (Points filled = *this & within;;) {
+      const Points wider = filled.spread_sideways(within);
+      filled = wider.spread_vertically(within);
+      if (!((filled.around() & within) - filled).any()) return filled;
+    }
+  }
+
   /// Calls `visit` with each connected part of `within` that holds a member.
   template <class Visit>
   void for_each_part(const Points& within, Visit visit) const {
@@ -154,6 +197,9 @@ class Points {
   [[gnu::always_inline]] friend Points operator|(const Points& a, const Points& b) {
     return build([&](int i) { return a.words_[i] | b.words_[i]; });
   }
+  [[gnu::always_inline]] friend Points operator^(const Points& a, const Points& b) {
+    return build([&](int i) { return a.words_[i] ^ b.words_[i]; });
+  }
   [[gnu::always_inline]] friend Points operator-(const Points& a, const Points& b) {
     return build([&](int i) { return a.words_[i] & ~b.words_[i]; });
   }
@@ -169,6 +215,46 @@ class Points {
     Points built;
     built.words_ = {word(0), word(1), word(2), word(3), word(4), word(5), word(6)};
     return built;
+  }
+
+  /// Spelled out too, so that every index and shift is a constant.
+  template <class Line>
+  [[gnu::always_inline]] static Lines lines(Line line) {
+    return [&]<int... i>(std::integer_sequence<int, i...>) {
+      return Lines{line(i)...};
+    }(std::make_integer_sequence<int, max_size>{});
+  }
+
+  template <int step>
+  static void swap_blocks(std::array<std::uint64_t, 8>& words, std::uint64_t mask) {
+    for (int i = 0; i < 8; ++i) {
+      if ((i & step) != 0) continue;
+      const std::uint64_t difference = (words[i] >> step ^ words[i + step]) & mask;
+      words[i] ^= difference << step;
+      words[i + step] ^= difference;
+    }
+  }
+
+  /// To the end of each run on the right, by the carries of a sum, and three steps to the left.
+  [[nodiscard, gnu::always_inline]] Points spread_sideways(const Points& within) const {
+    return build([&](int i) {
+      const std::uint64_t open = within.words_[i];
+      std::uint64_t word = words_[i] | (open & ~(open + words_[i]));
+      word |= word >> 1 & open;
+      return word | (word >> 2 & open & open >> 1);
+    });
+  }
+
+  /// Seven steps down and then up, since each word sees what the one before it has just gained.
+  [[nodiscard, gnu::always_inline]] Points spread_vertically(const Points& within) const {
+    Points filled = *this;
+    for (int i = 0; i < word_count; ++i) filled.words_[i] |= filled.above(i) & within.words_[i];
+    for (int i = word_count; i-- > 0;) filled.words_[i] |= filled.below(i) & within.words_[i];
+    return filled;
+  }
+
+  [[nodiscard]] std::uint64_t folded() const {
+    return words_[0] | words_[1] | words_[2] | words_[3] | words_[4] | words_[5] | words_[6];
   }
 
   [[nodiscard]] std::uint64_t above(int i) const {
