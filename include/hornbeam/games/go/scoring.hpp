@@ -5,29 +5,39 @@
 
 namespace hornbeam::go::detail {
 
+/// Whether two of the `regions` have no `needed` point but those `beside` a chain.
+inline bool has_two_vital(const Points& beside, const Points& regions, const Points& needed) {
+  const Points touched = beside & regions & needed;
+  if (!touched.any() || touched.is_single()) return false;
+  const Points vital = touched - (needed - beside).flood(regions);
+  return vital.any() && (vital - Points::of(vital.first()).flood(regions)).any();
+}
+
 /// Benson's algorithm: the stones of `color` that cannot be captured even if it always passes.
 inline Points pass_alive_stones(const Board& board, Color color, bool suicide) {
   const Points& own = board.stones(color);
   const Points others = board.all() - own;
   // A region is vital to a chain that touches all of these points in it.
   const Points needed = suicide ? others : board.empty();
-  Points regions = others - (needed - own.around()).flood(others);
-  Points alive = own;
-  while (true) {
-    Points once;
-    Points twice;
-    regions.for_each_part(regions, [&](const Points& region) {
-      const Points inside = region & needed;
-      Points::of(inside.first()).around().for_each_part(alive, [&](const Points& chain) {
-        if ((inside - chain.around()).any()) return;
-        twice |= once & chain;
-        once |= chain;
-      });
-    });
-    if (twice == alive || !twice.any()) return twice;
-    regions -= (alive - twice).around().flood(regions);
-    alive = twice;
+  const Points beside_own = own.around();
+  Points regions = others - (needed - beside_own).flood_far(others);
+  if (!regions.any()) return {};
+  // A chain that fails spoils its regions at once, and most often none is left after a few chains.
+  // Lone stones that touch too few points of any region fail first, all together.
+  regions -= (own - beside_own - regions.around_twice()).around().flood(regions);
+  Points alive;
+  for (Points open = regions.around() & own; open.any(); open = (regions.around() & own) - alive) {
+    const Points chain = Points::of(open.first()).flood_far(own);
+    const Points beside = chain.around();
+    if (has_two_vital(beside, regions, needed)) {
+      alive |= chain;
+      continue;
+    }
+    const Points spoilt = beside.flood(regions);
+    regions -= spoilt;
+    alive -= spoilt.around().flood(alive);
   }
+  return alive;
 }
 
 /// The pass-alive stones, and the regions among them in which the opponent cannot live.
@@ -36,7 +46,7 @@ inline Points pass_alive_area(const Board& board, Color color, bool suicide) {
   if (!area.any()) return area;
   const Points& own = board.stones(color);
   const Points others = board.all() - own;
-  const Points unspoilt = others - (own - area).around().flood(others);
+  const Points unspoilt = others - (own - area).around().flood_far(others);
   const Points interior = others - own.around();
   unspoilt.for_each_part(unspoilt, [&](const Points& region) {
     const bool invaded = (region & board.stones(opponent(color))).any();
@@ -52,7 +62,7 @@ inline Sides area_map(const Board& board, bool suicide) {
   const Points settled = area[0] | area[1];
   for (const Color color : {Color::black, Color::white}) {
     if (!board.stones(color).any()) continue;
-    const Points contested = board.stones(opponent(color)).around().flood(board.empty());
+    const Points contested = board.stones(opponent(color)).around().flood_far(board.empty());
     area[side(color)] |= (board.stones(color) | (board.empty() - contested)) - settled;
   }
   return area;
