@@ -91,9 +91,10 @@ void go_score(benchmark::State& state) {
 BENCHMARK(go_score)->Apply(by_move_number);
 
 void go_ladders(benchmark::State& state) {
-  over_children(state, [](const go::Position& position) {
+  katago::detail::ChainTracker tracker;
+  over_children(state, [&](const go::Position& position) {
     const go::detail::Referee& referee = go::detail::Inside::of(position);
-    benchmark::DoNotOptimize(katago::detail::read_chains(referee.board(), referee.ko_point()));
+    benchmark::DoNotOptimize(tracker.read(referee.board(), referee.ko_point()));
   });
 }
 BENCHMARK(go_ladders)->Apply(by_move_number);

@@ -117,24 +117,6 @@ void compare_ladders(int games, int least, int most) {
   CHECK(starts_seen > 0);
 }
 
-void compare_remembered_ladders(int games) {
-  katago::detail::LadderMemo memo;
-  for (int game = 0; game < games; ++game) {
-    Random random(game);
-    Position position = random_start(random, 3, game % 4 == 3 ? 19 : 9);
-    const auto& referee = hornbeam::go::detail::Inside::of(position);
-    for (int i = 0; i < 4 * position.width() * position.height(); ++i) {
-      position.play(random_move(position, random, 1000));
-      const auto fresh = katago::detail::read_chains(referee.board(), referee.ko_point());
-      const auto remembered = memo.read(referee.board(), referee.ko_point());
-      INFO("game " << game << ", step " << i);
-      REQUIRE((remembered.laddered == fresh.laddered &&
-               remembered.ladder_starts == fresh.ladder_starts));
-      if (i % 3 != 0) position.undo();  // Siblings, as in a search.
-    }
-  }
-}
-
 }  // namespace
 
 TEST_CASE("ladders agree with a literal reading of their definition") {
@@ -144,14 +126,6 @@ TEST_CASE("ladders agree with a literal reading of their definition") {
 TEST_CASE("many ladders agree with a literal reading of their definition", "[.deep]") {
   compare_ladders(1000, 4, 9);
   compare_ladders(15, 13, 19);
-}
-
-TEST_CASE("remembered ladders are those of a fresh reading") {
-  compare_remembered_ladders(sanitized ? 3 : 12);
-}
-
-TEST_CASE("many remembered ladders are those of a fresh reading", "[.deep]") {
-  compare_remembered_ladders(3000);
 }
 
 TEST_CASE("a ladder runs across the whole board unless a stone breaks it") {

@@ -57,7 +57,7 @@ class View {
     };
     planes[0] = board.all();
     set_pair(1, board.stones());
-    const Chains chains = memo.read(board, referee_.ko_point());
+    const Chains& chains = memo.read(board, referee_.ko_point());
     std::ranges::copy(chains.by_liberties, planes.begin() + 3);
     planes[6] = referee_.ko_bans();
     planes[7] = referee_.ko_marks();
@@ -66,8 +66,8 @@ class View {
       if (!move.is_pass()) planes[9 + ago].add(go::detail::point_of(move));
     }
     planes[14] = chains.laddered;
-    add_earlier_ladders(planes, memo);
     planes[17] = chains.ladder_starts[side(opponent(player_))];
+    add_earlier_ladders(planes, memo);
     if (counts_area()) set_pair(18, scoring_map().owned);
     if (position_.phase() == 2) set_pair(20, referee_.settled_stones());
     return planes;

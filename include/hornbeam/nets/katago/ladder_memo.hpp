@@ -1,84 +1,63 @@
 #pragma once
 
-#include <array>
+#include <cstddef>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
-#include "hornbeam/nets/katago/ladders.hpp"
+#include "hornbeam/nets/katago/chains.hpp"
 
 namespace hornbeam::katago::detail {
 
-/// The boards of a search differ in a few stones, so most ladders go as they did on an earlier one.
-class VerdictMemo {
- public:
-  Verdict judge(const Board& board, int points, Color color, const Points& chain) {
-    auto& [proven, latest] = entries_[chain.first()];
-    if (proven.fits(board, points)) return proven.verdict;
-    if (latest.fits(board, points)) {
-      std::swap(proven, latest);
-      return proven.verdict;
-    }
-    LadderReader reader(color, points);
-    const Verdict verdict = read_ladder(reader, board, chain);
-    latest = {board, reader.footprint(board), points, verdict};
-    return verdict;
-  }
-
- private:
-  struct Entry {
-    Board board{};
-    Points footprint{};
-    int points = 0;  ///< Of the whole board, because they limit the depth.
-    Verdict verdict = 0;
-
-    [[nodiscard]] bool fits(const Board& other, int other_points) const {
-      const auto changed = [](const Points& a, const Points& b) { return (a | b) - (a & b); };
-      const Points changes = changed(board.stones()[0], other.stones()[0]) |
-                             changed(board.stones()[1], other.stones()[1]) |
-                             changed(board.empty(), other.empty());
-      return points == other_points && !(changes & footprint).any();
-    }
-  };
-
-  /// By a chain's first stone. A reading that serves only once does not push out one that is used.
-  std::vector<std::array<Entry, 2>> entries_ = std::vector<std::array<Entry, 2>>(neighbours.size());
-};
-
 /// A leaf's input needs the ladders of its parent and grandparent too, and shares those with its
-/// siblings. Remembering them saves nearly two readings in three.
+/// siblings. This remembers the laddered stones of the boards that were read last.
 class LadderMemo {
  public:
-  Chains read(const Board& board, Point ko) {
-    const int points = board.all().count();
-    const Chains chains = read_chains(board, ko, [&](Color color, const Points& chain) {
-      return verdicts_.judge(board, points, color, chain);
-    });
+  /// The result lasts until the next call.
+  const Chains& read(const Board& board, Point ko) {
+    const Chains& chains = tracker_.read(board, ko);
     const std::uint64_t key = key_of(board, ko);
-    entries_[key % entries_.size()] = {key, chains.laddered};
+    boards_[key % board_count] = {key, share(chains.laddered)};
     return chains;
   }
 
   Points laddered(const Board& board, Point ko) {
     const std::uint64_t key = key_of(board, ko);
-    const Entry& entry = entries_[key % entries_.size()];
-    return entry.key == key ? entry.laddered : read(board, ko).laddered;
+    const Entry& entry = boards_[key % board_count];
+    const Plane& plane = planes_[entry.serial % plane_count];
+    return entry.key == key && plane.serial == entry.serial ? plane.laddered
+                                                            : read(board, ko).laddered;
   }
 
  private:
+  static constexpr std::size_t board_count = 6144;
+  static constexpr std::size_t plane_count = 512;
+
+  /// Many boards have the same laddered stones, so an entry only names them.
   struct Entry {
     std::uint64_t key = 0;
+    std::uint64_t serial = 0;
+  };
+
+  struct Plane {
     Points laddered{};
+    std::uint64_t serial = 0;  ///< Never used twice, and its remainder is the plane's place.
   };
 
   static std::uint64_t key_of(const Board& board, Point ko) {
-    const Points all = board.all();
-    const std::uint64_t size = std::uint64_t{all.row(0)} << 16 | all.count();
-    return go::detail::combine(board.key(), size << 16 | ko);
+    return go::detail::combine(board.key(), board.all().hash() + ko);
   }
 
-  std::vector<Entry> entries_ = std::vector<Entry>(1024);
-  VerdictMemo verdicts_;
+  std::uint64_t share(const Points& laddered) {
+    const std::size_t place = (laddered.hash() >> 48) % plane_count;
+    Plane& plane = planes_[place];
+    if ((plane.laddered ^ laddered).any()) plane = {laddered, ++made_ * plane_count + place};
+    return plane.serial;
+  }
+
+  std::vector<Entry> boards_ = std::vector<Entry>(board_count);
+  std::vector<Plane> planes_ = std::vector<Plane>(plane_count);
+  std::uint64_t made_ = 0;
+  ChainTracker tracker_;
 };
 
 }  // namespace hornbeam::katago::detail

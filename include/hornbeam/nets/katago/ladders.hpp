@@ -2,74 +2,139 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+#include <span>
 #include <utility>
 
-#include "hornbeam/games/go/board.hpp"
+#include "hornbeam/nets/katago/grid.hpp"
 
 namespace hornbeam::katago::detail {
 
-using go::Color;
-using go::detail::Board;
-using go::detail::Effect;
-using go::detail::neighbours;
-using go::detail::no_point;
-using go::detail::Point;
-using go::detail::Points;
+/// Bit i says that a chain is caught if its i-th liberty is taken; in atari, that it is caught.
+using Verdict = unsigned;
 
-/// Reads out ladders as the networks were trained to see them, shortcuts and limits included: a
-/// truer answer would be the wrong input. Suicide is illegal, and of all ko rules only the simple
-/// one applies.
-class LadderReader {
+/// The one or two liberties of a chain, in ascending order. In atari the second is `no_point`.
+using Liberties = std::array<Point, 2>;
+
+struct LadderLimits {
+  int depth = 0;  ///< A line of so many moves counts as caught.
+  int moves = 0;  ///< A reading of so many moves counts as escaped.
+
+  static LadderLimits of(int width, int height) { return {3 * width * height / 2, 25'000}; }
+};
+
+/// The chain that a ladder chases, and the points beside it. It only grows as a line goes on, so
+/// one list serves a whole reading.
+class Target {
  public:
-  LadderReader(Color defender, int points)
-      : defender_(defender), attacker_(opponent(defender)), max_depth_(3 * points / 2) {}
+  [[nodiscard]] std::span<const Point> points() const { return {points_.data(), size_}; }
+  [[nodiscard]] bool has(Point point) const { return listed_[point]; }
 
-  /// Whether `target`, a chain in atari whose owner is to move, cannot get away.
-  bool is_caught(const Board& board, const Points& target) {
-    moves_ = 0;
-    return defend(board, target, 0) && moves_ < max_moves;
+  void start(Grid& grid, Point stone) {
+    truncate(0);
+    listed_[stone] = true;
+    points_[size_++] = stone;
+    extend(grid, stone);
   }
 
-  /// The same once the attacker has played on one of its two liberties.
-  bool is_caught_by(Board board, const Points& target, Point point) {
-    considered_ |= target | Points::of(point);
-    const Effect effect = board.preview(attacker_, point);
-    if (effect.suicide) return false;
-    board.place(attacker_, point, effect);
-    return is_caught(board, target);
+  /// Takes in the listed `stone` and the chains that it connects.
+  void extend(Grid& grid, Point stone) {
+    const Color color = grid.at(stone);
+    std::size_t next = size_;
+    list_neighbours(grid, stone);
+    for (; next < size_; ++next) {
+      if (grid.at(points_[next]) == color) list_neighbours(grid, points_[next]);
+    }
   }
 
-  /// The points of `board` that the answers so far depend on: where play was considered, the chains
-  /// that touch those points, and all their neighbours.
-  [[nodiscard]] Points footprint(const Board& board) const {
-    const Points near = considered_ | considered_.around();
-    const Points chains = near.flood(board.stones(defender_)) | near.flood(board.stones(attacker_));
-    return near | chains | chains.around();
+  void truncate(std::size_t size) {
+    while (size_ > size) listed_[points_[--size_]] = false;
   }
 
  private:
-  static constexpr int max_moves = 25'000;
+  void list_neighbours(Grid& grid, Point stone) {
+    for (const Point next : grid.around(stone)) {
+      points_[size_] = next;
+      size_ += std::exchange(listed_[next], true) ? 0 : 1;
+    }
+  }
 
+  Grid::Table<Point> points_{};
+  Grid::Table<bool> listed_{};
+  std::size_t size_ = 0;
+};
+
+/// Reads out ladders as the networks were trained to see them, shortcuts and limits included: a
+/// truer answer would be the wrong input. Suicide is illegal, and of all ko rules only the simple
+/// one applies. The order of the moves matters too, since a reading gives up after so many.
+class LadderReader {
+ public:
+  /// For the chain of `stone`. `target` is working space, and `grid` is left as it was found.
+  LadderReader(Grid& grid, Target& target, Point stone, LadderLimits limits)
+      : grid_(grid),
+        target_(target),
+        defender_(grid.at(stone)),
+        attacker_(opponent(defender_)),
+        limits_(limits) {
+    target.start(grid, stone);
+  }
+
+  Verdict read(Liberties liberties) {
+    const auto [a, b] = liberties;
+    if (b == no_point) return is_caught(a) ? 1 : 0;
+    return (is_caught_by(a, b) ? 1 : 0) | (is_caught_by(b, a) ? 2 : 0);
+  }
+
+ private:
   /// Bounds on the liberties of a defender's stone, from its neighbours alone.
   struct Prospect {
     int least = 0;
     int most = 0;
   };
 
-  [[nodiscard]] Prospect prospect(const Board& board, const Points& target, Point point) const {
-    int empty = 0;
+  /// Where to look for an attacker's chain in atari: by default, everywhere beside the target. If
+  /// the defender's last turn left none, only at the two moves since and the points newly listed.
+  struct Suspects {
+    std::size_t listed_from = 0;
+    Point extension = no_point;
+    Point atari = no_point;
+  };
+
+  /// Plays a stone, and takes it back once `judge` has seen the result.
+  template <class Judge>
+  bool try_move(Color color, Point point, Judge judge) {
+    const std::size_t time = grid_.time();
+    const Grid::Placement placement = grid_.place(color, point);
+    const bool result = placement.legal && judge(placement.ko);
+    grid_.rewind(time);
+    return result;
+  }
+
+  bool is_caught(Point liberty) {
+    moves_ = 0;
+    return defend(liberty, {}, 0) && moves_ < limits_.moves;
+  }
+
+  bool is_caught_by(Point point, Point liberty) {
+    return try_move(attacker_, point, [&](Point /*ko*/) { return is_caught(liberty); });
+  }
+
+  Prospect prospect(Point point) {
+    const int empty = grid_.room(point);
+    if (empty >= 3) return {empty, empty};
     int captures = 0;
     int best_link = 0;
     int gains = 0;
     for (const Point next : neighbours[point]) {
-      empty += board.empty().has(next) ? 1 : 0;
-      if (board.stones(attacker_).has(next)) {
-        if (Board::count_neighbours(next, board.empty()) > 1) continue;
-        const int size = board.in_atari(attacker_, Points::of(next)).count();
-        captures += size > 0 ? 1 : 0;
-        gains += size;
-      } else if (board.stones(defender_).has(next) && !target.has(next)) {
-        const int link = board.liberties(board.chain(defender_, next)).count() - 1;
+      if (grid_.at(next) == attacker_ && grid_.room(next) <= 1) {
+        const Grid::Survey chain = grid_.survey(next, 2);
+        if (chain.liberties.size() > 1) continue;
+        ++captures;
+        gains += static_cast<int>(chain.stones.size());
+      } else if (grid_.at(next) == defender_ && !target_.has(next)) {
+        const int link = grid_.count_liberties(next, 4) - 1;
         best_link = std::max(best_link, link);
         gains += link;
       }
@@ -77,150 +142,125 @@ class LadderReader {
     return {captures + std::max(empty, best_link), empty + gains};
   }
 
-  bool defend(const Board& board, const Points& target, int depth) {
-    if (depth >= max_depth_) return true;
-    const Points beside = target.around();
-    Points liberties = beside & board.empty();
-    considered_ |= target | liberties;
-    const Point liberty = liberties.first();
-    liberties.remove(liberty);
-    if (liberties.any()) return false;
-    const Prospect extension = prospect(board, target, liberty);
+  /// Adds the moves that capture the chains of these `points`, which lie beside the target.
+  void find_captures(std::span<const Point> points, std::uint64_t since, Points& found) {
+    for (const Point point : points) {
+      if (grid_.at(point) != attacker_ || grid_.room(point) > 1 || grid_.was_reached(point, since))
+        continue;
+      const Grid::Survey chain = grid_.survey(point, 2);
+      if (chain.liberties.size() == 1) found.add(chain.liberties[0]);
+    }
+  }
+
+  /// The moves that capture a chain beside the target.
+  Points captures(const Suspects& suspects) {
+    Points found;
+    const std::uint64_t start = grid_.walks();
+    find_captures(target_.points().subspan(suspects.listed_from), start, found);
+    if (suspects.listed_from == 0) return found;
+    find_captures(neighbours[suspects.extension], start, found);
+    find_captures({&suspects.atari, 1}, start, found);
+    return found;
+  }
+
+  /// Whether the target, which has one `liberty`, is caught though its owner is to move.
+  bool defend(Point liberty, const Suspects& suspects, int depth) {
+    if (depth >= limits_.depth) return true;
+    const Prospect extension = prospect(liberty);
     if (extension.least >= 3) return false;
-    Points captures = board.liberties(board.in_atari(attacker_, beside));
-    considered_ |= captures;
-    captures.remove(liberty);
-    if (!captures.any() && extension.most <= 1) return true;
-    for (Point point = captures.first(); point != no_point; point = captures.first()) {
-      if (escapes_by(board, target, point, depth)) return false;
-      captures.remove(point);
+    Points moves = captures(suspects);
+    moves.remove(liberty);
+    if (!moves.any())
+      return extension.most <= 1 || !escapes_by(liberty, {target_.points().size(), liberty}, depth);
+    for (Point point = moves.first(); point != no_point; point = moves.first()) {
+      if (escapes_by(point, {}, depth)) return false;
+      moves.remove(point);
     }
-    return !escapes_by(board, target, liberty, depth);
+    return !escapes_by(liberty, {}, depth);
   }
 
-  bool escapes_by(const Board& before, const Points& target, Point point, int depth) {
-    const Effect effect = before.preview(defender_, point);
-    if (effect.suicide) return false;
-    if (++moves_ >= max_moves) return true;
-    Board board = before;
-    board.place(defender_, point, effect);
-    return !attack(board, target.flood(board.stones(defender_)), effect.ko, depth + 1);
+  bool escapes_by(Point point, const Suspects& suspects, int depth) {
+    return try_move(defender_, point, [&](Point ko) {
+      if (++moves_ >= limits_.moves) return true;
+      const std::size_t size = target_.points().size();
+      if (target_.has(point)) target_.extend(grid_, point);
+      const bool caught = attack(ko, suspects, depth + 1);
+      target_.truncate(size);
+      return !caught;
+    });
   }
 
-  bool attack(const Board& board, const Points& target, Point ko, int depth) {
-    if (depth >= max_depth_) return true;
-    Points liberties = board.liberties(target);
-    considered_ |= target | liberties;
-    Point a = liberties.first();
-    liberties.remove(a);
-    if (!liberties.is_single()) return !liberties.any();
-    Point b = liberties.first();
-    const int room_a = Board::count_neighbours(a, board.empty());
-    const int room_b = Board::count_neighbours(b, board.empty());
-    if (room_a + room_b == 0 && is_double_ko(board, target, a, b)) return true;
-    const auto captures_by = [&](Point point) {
-      return point != ko && catches_by(board, target, point, depth);
-    };
-    if (Board::count_neighbours(a, liberties) == 0 && std::max(room_a, room_b) >= 3) {
-      return std::min(room_a, room_b) < 3 && captures_by(room_a >= 3 ? a : b);
+  /// Whether the attacker, who is to move, catches the target.
+  bool attack(Point ko, const Suspects& suspects, int depth) {
+    if (depth >= limits_.depth) return true;
+    int count = 0;
+    std::uint32_t last_two = 0;
+    for (const Point point : target_.points()) {
+      const bool is_liberty = grid_.at(point) == Color::none;
+      last_two = is_liberty ? last_two << 16 | point : last_two;
+      count += is_liberty ? 1 : 0;
     }
-    if (2 * room_b + links(board, target, b) > 2 * room_a + links(board, target, a))
-      std::swap(a, b);
-    return captures_by(a) || captures_by(b);
+    if (count != 2) return count < 2;
+    const Point a = last_two >> 16;
+    const Point b = last_two & 0xFFFF;
+    return attack_either(std::min(a, b), std::max(a, b), ko, suspects, depth);
   }
 
-  bool catches_by(const Board& before, const Points& target, Point point, int depth) {
-    const Effect effect = before.preview(attacker_, point);
-    if (effect.suicide || ++moves_ >= max_moves) return false;
-    if (effect.ko != no_point) return depth + 1 >= max_depth_;
-    Board board = before;
-    board.place(attacker_, point, effect);
-    return defend(board, target, depth + 1);
+  bool attack_either(Point a, Point b, Point ko, const Suspects& suspects, int depth) {
+    const int room_a = grid_.room(a);
+    const int room_b = grid_.room(b);
+    if (room_a + room_b == 0 && is_costly_ko(a) && is_costly_ko(b) && !captures({}).any())
+      return true;
+    const bool is_forced =
+        std::max(room_a, room_b) >= 3 && std::ranges::count(neighbours[a], b) == 0;
+    if (is_forced && std::min(room_a, room_b) >= 3) return false;
+    if (is_forced ? room_b >= 3 : is_more_urgent(b, a)) std::swap(a, b);
+    return (a != ko && catches_by(a, b, suspects, depth)) ||
+           (!is_forced && b != ko && catches_by(b, a, suspects, depth));
   }
 
-  /// Both liberties are kos that the defender cannot afford to fill.
-  [[nodiscard]] bool is_double_ko(const Board& board, const Points& target, Point a,
-                                  Point b) const {
-    for (const Point point : {a, b}) {
-      if (board.preview(attacker_, point).ko == no_point) return false;
-      Board filled = board;
-      filled.place(defender_, point, board.preview(defender_, point));
-      if (filled.liberties(filled.chain(defender_, point)).count() > 2) return false;
-    }
-    return !board.in_atari(attacker_, target.around()).any();
+  /// What the attacker captures never touches the target, so the other `liberty` is its last.
+  bool catches_by(Point point, Point liberty, Suspects suspects, int depth) {
+    suspects.atari = point;
+    return try_move(attacker_, point, [&](Point ko) {
+      if (++moves_ >= limits_.moves) return false;
+      return ko != no_point ? depth + 1 >= limits_.depth : defend(liberty, suspects, depth + 1);
+    });
   }
 
-  /// How much the defender would gain by connecting at `point`, in half liberties.
-  [[nodiscard]] int links(const Board& board, const Points& target, Point point) const {
-    int sum = 0;
+  /// A ko for the attacker that the defender cannot afford to fill.
+  bool is_costly_ko(Point point) {
+    return try_move(attacker_, point, [](Point ko) { return ko != no_point; }) &&
+           try_move(defender_, point,
+                    [&](Point /*ko*/) { return grid_.count_liberties(point, 3) <= 2; });
+  }
+
+  bool is_more_urgent(Point point, Point other) {
+    // A link to five liberties makes a gain of 8 or more, so any lower gain is exact. Large chains
+    // need counting out only to compare two such gains.
+    const int rough = gain(point, 5);
+    const int other_rough = gain(other, 5);
+    if (std::min(rough, other_rough) < 8) return rough > other_rough;
+    return gain(point, INT_MAX) > gain(other, INT_MAX);
+  }
+
+  /// What the defender would get by playing on its liberty `point`, in half liberties.
+  int gain(Point point, int enough) {
+    int sum = 2 * grid_.room(point);
     for (const Point next : neighbours[point]) {
-      if (!board.stones(defender_).has(next)) continue;
-      const int count =
-          target.has(next) ? 2 : board.liberties(board.chain(defender_, next)).count();
+      if (grid_.at(next) != defender_) continue;
+      const int count = target_.has(next) ? 2 : grid_.count_liberties(next, enough);
       sum += count > 1 ? 2 * count - 3 : 0;
     }
     return sum;
   }
 
+  Grid& grid_;
+  Target& target_;
   Color defender_;
   Color attacker_;
-  int max_depth_;
+  LadderLimits limits_;
   int moves_ = 0;
-  Points considered_{};
 };
-
-/// What the chains of one board are like.
-struct Chains {
-  std::array<Points, 3> by_liberties{};  ///< The stones with exactly 1, 2 and 3.
-  Points laddered{};
-  go::detail::Sides
-      ladder_starts{};  ///< The moves that catch each colour's chains of two liberties.
-};
-
-/// Bit i says that a chain is caught if its i-th liberty is taken; in atari, that it is caught.
-using Verdict = unsigned;
-
-inline Verdict read_ladder(LadderReader& reader, const Board& board, const Points& chain) {
-  const Points liberties = board.liberties(chain);
-  if (liberties.is_single()) return reader.is_caught(board, chain) ? 1 : 0;
-  Verdict verdict = 0;
-  int i = 0;
-  liberties.for_each(
-      [&](Point point) { verdict |= (reader.is_caught_by(board, chain, point) ? 1U : 0U) << i++; });
-  return verdict;
-}
-
-/// `judge(color, chain)` gives the verdict on a chain of one or two liberties.
-template <class Judge>
-Chains read_chains(const Board& board, Point ko, Judge judge) {
-  Chains chains;
-  const auto add = [&](Color color, const Points& chain, int count) {
-    if (count <= 3) chains.by_liberties[count - 1] |= chain;
-    Verdict verdict = count <= 2 ? judge(color, chain) : 0;
-    if (verdict == 0) return;
-    board.liberties(chain).for_each([&](Point point) {
-      const bool catches = (verdict & 1) != 0 && (count == 1 || point != ko);
-      verdict >>= 1;
-      if (catches) chains.laddered |= chain;
-      if (catches && count == 2) chains.ladder_starts[go::detail::side(color)].add(point);
-    });
-  };
-  for (const Color color : {Color::black, Color::white}) {
-    const Points linked = board.stones(color) & board.stones(color).around();
-    (board.stones(color) - linked).for_each([&](Point stone) {
-      add(color, Points::of(stone), Board::count_neighbours(stone, board.empty()));
-    });
-    linked.for_each_part(
-        linked, [&](const Points& chain) { add(color, chain, board.liberties(chain).count()); });
-  }
-  return chains;
-}
-
-inline Chains read_chains(const Board& board, Point ko) {
-  return read_chains(board, ko, [&](Color color, const Points& chain) {
-    LadderReader reader(color, board.all().count());
-    return read_ladder(reader, board, chain);
-  });
-}
 
 }  // namespace hornbeam::katago::detail
