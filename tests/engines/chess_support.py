@@ -89,4 +89,4 @@ def tiny_network(seed=0):
         (9, layer(4)),
         (10, layer(1)),
     )
-    return gzip.compress(b"\x0d\xc0\x01\0\0" + _message((4, b"\x08\x01"), (10, weights)))
+    return gzip.compress(b"\x0d\xc0\x01\0\0" + _message((4, b"\x08\x01"), (10, weights)), mtime=0)
