@@ -122,8 +122,8 @@ Search Adapter::make_search(Game position, const tools::Settings& settings) cons
   // With the search's payload, so that the cache spares it a second evaluation.
   const go::Value first_look =
       evaluate<Game>(loaded_.value(), {position}, {options.payload_bytes}).front().value;
-  options.batch_growth = go::detail::batch_growth(
-      loaded_->batch_size(), settings.methods.repeatable ? 1 : settings.thread_count());
+  options.batch_growth =
+      go::detail::batch_growth(*loaded_, settings.methods.repeatable ? 1 : settings.thread_count());
   Search search(std::move(position), options, options_.rule_for(purpose()));
   search.set_values(go::centered_on(options_.player.values, search.position(), first_look));
   return search;

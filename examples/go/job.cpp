@@ -51,7 +51,9 @@ void Job::start(RootOutputs outputs, Batch<go::Position>& batch, MemoryPool& mem
 }
 
 Gathered Job::gather(Batch<go::Position>& batch, std::size_t leaves) {
-  return state_->search->gather(batch, {.visits = state_->slice_end, .leaves = leaves});
+  // A thread that can share another's evaluation does better to, than to take a poor leaf.
+  const bool patient = evaluator()->threads_per_batch() > 1;
+  return state_->search->gather(batch, {state_->slice_end, leaves, patient});
 }
 
 void Job::next_slice() {

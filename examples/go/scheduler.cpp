@@ -166,7 +166,7 @@ void Scheduler::search(Round& round, Batch<go::Position>& batch) {
     round.progressed |= gathered != Gathered::blocked;
     if (gathered == Gathered::done) round.paused.push_back(ticket);
   }
-  batch.evaluate();
+  batch.evaluate(&team_);
   batch.apply();
 }
 
@@ -204,8 +204,9 @@ void Scheduler::end_round(const Round& round) {
   }
   changed_.notify_all();
   for (const Running& running : ended) send_last(running);
-  // Other threads hold every leaf that is worth a visit, and need the cores more.
-  if (!round.progressed) std::this_thread::sleep_for(std::chrono::microseconds(200));
+  // Other threads hold every leaf that is worth a visit, and need help or else the cores.
+  if (!round.progressed && !team_.help())
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
 }
 
 void Scheduler::send_last(const Running& running) {

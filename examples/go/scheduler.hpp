@@ -12,6 +12,8 @@
 #include <thread>
 #include <vector>
 
+#include "hornbeam/core/team.hpp"
+
 #include "go/job.hpp"
 #include "go/job_queue.hpp"
 
@@ -66,7 +68,7 @@ class Scheduler {
   bool begin_round(Round& round);
   void choose_jobs(Round& round);
   void start_or_resume(Round& round, Batches& batches);
-  static void search(Round& round, Batch<go::Position>& batch);
+  void search(Round& round, Batch<go::Position>& batch);
   void send_interim(const Round& round);
   void end_round(const Round& round);
   void send_last(const Running& running);
@@ -77,6 +79,7 @@ class Scheduler {
   const std::size_t batch_size_;
   const std::size_t slots_;
   MemoryPool memory_;
+  hornbeam::detail::Team team_{thread_count_};
   std::atomic<bool> abandoned_ = false;
 
   std::mutex mutex_;

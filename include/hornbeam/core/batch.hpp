@@ -95,9 +95,12 @@ class Batch {
   [[nodiscard]] bool full() const { return size() == capacity(); }
 
   /// Runs the evaluator on this thread. If that throws, the batch is dropped.
-  void evaluate() {
+  void evaluate() { evaluate(nullptr); }
+
+  /// The same, with help from the idle threads of a team. Not part of the stable interface.
+  void evaluate(detail::Team* team) {
     if (empty()) return;
-    or_drop([&] { state_->evaluator.evaluate(state_->inputs, results()); });
+    or_drop([&] { state_->evaluator.evaluate(state_->inputs, Results<G>(state_->rows, team)); });
   }
 
   /// For evaluating in some other way than by `evaluate`: read the inputs, which the batch's

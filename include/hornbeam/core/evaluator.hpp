@@ -19,8 +19,10 @@ namespace hornbeam {
 /// from many threads, each with its own `Inputs`. A result must not depend on the leaf's row or on
 /// the rest of the batch. An exception reaches the caller of the search and leaves the tree valid.
 ///
-/// Two more members are optional:
+/// Three more members are optional:
 /// - `std::size_t batch_size() const`: the number of rows at which it runs best.
+/// - `std::size_t threads_per_batch() const`: how many threads can share one of its batches nearly
+///   as fast as they evaluate one each. Only our own networks can; a wrapper passes theirs on.
 /// - `std::uint64_t fingerprint() const`: not 0, and equal only for evaluators that give equal
 ///   results. Without it, a tree or a cache is shared only by what is plainly the same evaluator.
 template <class E, class G>
@@ -57,6 +59,12 @@ std::size_t batch_size_of(const E& evaluator) {
       "`batch_size` must be a const member function");
   if constexpr (requires { evaluator.batch_size(); }) return evaluator.batch_size();
   return default_batch_size;
+}
+
+template <class E>
+std::size_t threads_per_batch_of(const E& evaluator) {
+  if constexpr (requires { evaluator.threads_per_batch(); }) return evaluator.threads_per_batch();
+  return 1;
 }
 
 /// `Evaluator<E, G>` with one short sentence for each way of falling short.
@@ -154,6 +162,7 @@ class AnyEvaluator {
   void encode(const Leaf<G>& leaf, Inputs& inputs) const { inputs->encode(leaf); }
   void evaluate(Inputs& inputs, Results<G> results) const { inputs->evaluate(results); }
   [[nodiscard]] std::size_t batch_size() const { return batch_size_; }
+  [[nodiscard]] std::size_t threads_per_batch() const { return threads_per_batch_; }
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_(evaluator_.get()); }
   [[nodiscard]] detail::ObjectId object_id() const { return object_id_; }
 
@@ -179,6 +188,7 @@ class AnyEvaluator {
         object_id_(id),
         bind_(&bind<E>),
         batch_size_(detail::batch_size_of(*evaluator)),
+        threads_per_batch_(detail::threads_per_batch_of(*evaluator)),
         fingerprint_([](const void* erased) {
           return detail::fingerprint_of(*static_cast<const E*>(erased));
         }) {
@@ -197,6 +207,7 @@ class AnyEvaluator {
   detail::ObjectId object_id_;
   Inputs (*bind_)(const std::shared_ptr<const void>&, std::size_t);
   std::size_t batch_size_;
+  std::size_t threads_per_batch_;
   std::uint64_t (*fingerprint_)(const void*);
   detail::Dispatcher<G>* dispatcher_ = nullptr;  ///< Set if batches run on threads of its own.
 };

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "hornbeam/core/batch.hpp"
+#include "hornbeam/core/team.hpp"
 
 namespace hornbeam::detail {
 
@@ -34,22 +35,25 @@ class Dispatcher {
   virtual std::unique_ptr<Feeder<G>> feeder(std::size_t rows) = 0;
 };
 
-/// Evaluates on the feeding thread, with no hand-off: the way for networks on the CPU.
+/// Evaluates on the feeding thread, with no hand-off: the way for networks on the CPU. While it
+/// is blocked, the thread helps the others of its team, if it has one, to evaluate.
 template <class G>
 class OwnFeeder final : public Feeder<G> {
  public:
-  explicit OwnFeeder(Batch<G> batch) : batch_(std::move(batch)) {}
+  OwnFeeder(Batch<G> batch, Team* team) : batch_(std::move(batch)), team_(team) {}
 
   Gathered feed(const typename Feeder<G>::Gather& gather) override {
     const Gathered gathered = gather(batch_);
-    batch_.evaluate();
+    batch_.evaluate(team_);
     batch_.apply();
     if (gathered == Gathered::ready) waits_ = 0;
     return gathered;
   }
 
   void wait() override {
-    if (++waits_ < 16) {
+    if (team_ && team_->help()) {
+      waits_ = 0;
+    } else if (++waits_ < 16) {
       std::this_thread::yield();
     } else {
       std::this_thread::sleep_for(std::chrono::microseconds(50));
@@ -58,7 +62,7 @@ class OwnFeeder final : public Feeder<G> {
 
  private:
   Batch<G> batch_;
-
+  Team* team_;
   std::size_t waits_ = 0;
 };
 
@@ -76,9 +80,10 @@ struct EvaluatorAccess {
 };
 
 template <class G>
-std::unique_ptr<Feeder<G>> make_feeder(const AnyEvaluator<G>& evaluator, std::size_t rows) {
+std::unique_ptr<Feeder<G>> make_feeder(const AnyEvaluator<G>& evaluator, std::size_t rows,
+                                       Team* team = nullptr) {
   if (Dispatcher<G>* pool = EvaluatorAccess::dispatcher(evaluator)) return pool->feeder(rows);
-  return std::make_unique<OwnFeeder<G>>(Batch<G>(evaluator, rows));
+  return std::make_unique<OwnFeeder<G>>(Batch<G>(evaluator, rows), team);
 }
 
 }  // namespace hornbeam::detail

@@ -19,6 +19,8 @@ namespace hornbeam {
 
 namespace detail {
 
+class Team;
+
 /// The value model of the search that a result is for, if there is one, and the player to move.
 template <class G>
 struct Valuation {
@@ -186,13 +188,19 @@ class Rows {
 template <class G>
 class Results {
  public:
-  explicit Results(detail::Rows<G>& rows) : rows_(&rows) {}
+  explicit Results(detail::Rows<G>& rows, detail::Team* team = nullptr)
+      : rows_(&rows), team_(team) {}
 
   [[nodiscard]] std::size_t size() const { return rows_->size(); }
   Result<G> operator[](std::size_t row) const { return (*rows_)[row]; }
 
+  /// The caller's other threads, or null. For the library's evaluators; not part of the stable
+  /// interface.
+  [[nodiscard]] detail::Team* team() const { return team_; }
+
  private:
   detail::Rows<G>* rows_;
+  detail::Team* team_;
 };
 
 }  // namespace hornbeam

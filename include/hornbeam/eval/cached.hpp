@@ -38,6 +38,9 @@ class Cached {
 
   [[nodiscard]] const E& evaluator() const { return evaluator_; }
   [[nodiscard]] std::size_t batch_size() const { return detail::batch_size_of(evaluator_); }
+  [[nodiscard]] std::size_t threads_per_batch() const {
+    return detail::threads_per_batch_of(evaluator_);
+  }
   [[nodiscard]] std::uint64_t fingerprint() const { return detail::fingerprint_of(evaluator_); }
   [[nodiscard]] detail::ObjectId object_id() const { return object_id_; }
 

@@ -28,7 +28,9 @@ template <class G>
 struct RunOptions {
   std::uint64_t visits = no_limit;  ///< Of the root, counting those kept from earlier runs.
   Seconds time{std::numeric_limits<double>::infinity()};
-  int threads = 1;  ///< All computing threads, the caller's included.
+  /// All computing threads, the caller's included. Those that `batch_growth` leaves without a leaf
+  /// work on the others' evaluations, if these are of a large network on the CPU.
+  int threads = 1;
   std::size_t batch =
       0;  ///< The most leaves that a thread evaluates at once; 0 asks the evaluator.
   std::stop_token stop{};
@@ -111,8 +113,8 @@ class Run {
     }
   }
 
-  [[nodiscard]] std::unique_ptr<Feeder<G>> make_feeder() const {
-    return detail::make_feeder(evaluator_, options_.batch);
+  [[nodiscard]] std::unique_ptr<Feeder<G>> make_feeder() {
+    return detail::make_feeder(evaluator_, options_.batch, searchers() > 1 ? &team_ : nullptr);
   }
 
   [[nodiscard]] int searchers() const { return options_.repeatable ? 1 : options_.threads; }
@@ -132,7 +134,16 @@ class Run {
     return gathered;
   }
 
+  /// The other threads have nothing to search yet, but may share a large network's work.
   void evaluate_root(Feeder<G>& feeder) {
+    const std::size_t sharers =
+        visits() == 0 ? std::min<std::size_t>(searchers(), evaluator_.threads_per_batch()) : 1;
+    std::vector<std::jthread> helpers;
+    while (helpers.size() + 1 < sharers) {
+      helpers.emplace_back([this](const std::stop_token& stop) {
+        team_.help_until([&stop] { return stop.stop_requested(); });
+      });
+    }
     while (feed(feeder, {.visits = 1}) != Gathered::done) {
     }
   }
@@ -268,6 +279,7 @@ class Run {
   const Clock::time_point start_ = Clock::now();
   const std::uint64_t kept_visits_ = visits();
   std::uint64_t won_at_ = no_limit;  ///< The root's visits when it was first proven won.
+  Team team_{static_cast<std::size_t>(searchers())};
   Seconds last_progress_{};
   Survey<typename Core::State> survey_;
   std::atomic<StopReason> reason_{StopReason::none};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "hornbeam/core/evaluator.hpp"
+#include "hornbeam/core/team.hpp"
 
 namespace hornbeam::detail {
 
@@ -84,6 +86,7 @@ class Spread {
     std::vector<LeafPlace> places{};
     std::vector<Lane> lanes{};
     std::unique_ptr<Crew> crew{};
+    std::unique_ptr<Team> team{};
   };
 
   Spread(AnyEvaluator<G> evaluator, std::size_t threads)
@@ -96,10 +99,12 @@ class Spread {
 
   [[nodiscard]] Inputs make_inputs(std::size_t rows) const {
     Inputs inputs{.places = std::vector<LeafPlace>(rows)};
-    while (inputs.lanes.size() < std::min(threads_, rows)) {
+    const std::size_t workers = std::min(threads_, rows * evaluator_.threads_per_batch());
+    while (inputs.lanes.size() < workers) {
       inputs.lanes.push_back({evaluator_.make_inputs(lane_rows())});
     }
-    inputs.crew = std::make_unique<Crew>(inputs.lanes.size());
+    inputs.crew = std::make_unique<Crew>(workers);
+    inputs.team = std::make_unique<Team>(workers);
     return inputs;
   }
 
@@ -115,13 +120,25 @@ class Spread {
   void evaluate(Inputs& inputs, Results<G> results) const {
     const std::size_t rows = results.size();
     const std::size_t share = std::min(lane_rows(), (rows - 1) / inputs.lanes.size() + 1);
-    inputs.crew->run((rows - 1) / share + 1, [&](std::size_t worker, std::size_t task) {
+    const std::size_t shares = (rows - 1) / share + 1;
+    // Tasks are begun in order, so those beyond the shares go to threads that would be idle.
+    const std::size_t helpers = evaluator_.threads_per_batch() > 1 ? inputs.lanes.size() - 1 : 0;
+    std::atomic<std::size_t> unfinished = shares;
+    inputs.crew->run(shares + helpers, [&](std::size_t worker, std::size_t task) {
+      if (task >= shares) return inputs.team->help_until([&] { return unfinished == 0; });
+      const Countdown countdown{unfinished};
       run_lane(inputs, inputs.lanes[worker], results, task * share,
                std::min(rows, (task + 1) * share));
     });
   }
 
  private:
+  /// Counts a share as finished even if it throws.
+  struct Countdown {
+    std::atomic<std::size_t>& unfinished;
+    ~Countdown() { --unfinished; }
+  };
+
   [[nodiscard]] std::size_t lane_rows() const {
     return std::max<std::size_t>(evaluator_.batch_size(), 1);
   }
@@ -153,7 +170,9 @@ class Spread {
         lane.rows.truncate(place.row);
       }
     }
-    if (!lane.origins.empty()) evaluator_.evaluate(lane.inputs, Results<G>(lane.rows));
+    if (!lane.origins.empty()) {
+      evaluator_.evaluate(lane.inputs, Results<G>(lane.rows, inputs.team.get()));
+    }
     for (std::size_t row = 0; row < lane.origins.size(); ++row) {
       copy(lane.rows[row], results[lane.origins[row]]);
     }

@@ -236,8 +236,8 @@ class Player {
   void fit_batches_to(const RunOptions<Position>& limits) {
     const int threads = limits.repeatable ? 1 : std::max(limits.threads, 1);
     SearchOptions search = search_.options();
-    search.batch_growth = std::min(options_.search.batch_growth,
-                                   detail::batch_growth(evaluator_.batch_size(), threads));
+    search.batch_growth =
+        std::min(options_.search.batch_growth, detail::batch_growth(evaluator_, threads));
     search_.set_options(search);
   }
 

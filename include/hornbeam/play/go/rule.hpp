@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "hornbeam/core/evaluator.hpp"
 #include "hornbeam/games/go/position.hpp"
 #include "hornbeam/search/lcb.hpp"
 #include "hornbeam/search/options.hpp"
@@ -51,12 +52,15 @@ struct KatagoPuct {
 
 namespace detail {
 
-/// For an evaluator that runs best on so many rows. Virtual losses mislead a small Go tree more
-/// than a chess tree, so each thread's batch grows only as fast as it must to be full at 512
-/// visits.
-inline float batch_growth(std::size_t best_batch, int threads) {
-  const float each = std::max(static_cast<float>(best_batch) / 512, 1.0f / 64);
-  return std::min(each * static_cast<float>(threads), SearchOptions{}.batch_growth);
+/// Virtual losses mislead a small Go tree more than a chess tree, so each batch grows only as fast
+/// as it must to be full at 512 visits. Threads that can share a batch count as one.
+template <class E>
+float batch_growth(const E& evaluator, int threads) {
+  const float each = std::max(static_cast<float>(evaluator.batch_size()) / 512, 1.0f / 64);
+  const float batches =
+      std::ceil(static_cast<float>(threads) /
+                static_cast<float>(hornbeam::detail::threads_per_batch_of(evaluator)));
+  return std::min(each * batches, SearchOptions{}.batch_growth);
 }
 
 }  // namespace detail
