@@ -111,7 +111,8 @@ double run(benchmark::State& state, InstructionSet set, Graph graph,
       cpu::choose_tiling(graph, cpu::tuned_to_processor(*cpu::find_kernels(set)));
   double total = 0;
   for (const Board board : boards) total += operations(graph, tiling, board);
-  const auto program = hornbeam::nn::cpu_backend({set}).compile(std::move(graph));
+  const auto program =
+      hornbeam::nn::cpu_backend({set, hornbeam::nn::Precision::fp32}).compile(std::move(graph));
   const auto session = program->make_session(boards.size());
   fill(*session, boards);
   for ([[maybe_unused]] auto iteration : state) session->run(boards.size());

@@ -72,9 +72,10 @@ Option indexed_combo(const row::Names& names, const std::vector<std::string>& ch
 
 Option precision(std::string& target) {
   std::vector<std::string> choices = tools::precision_names();
-  choices.insert(choices.begin(), "auto");
+  std::rotate(choices.begin(), choices.end() - 1, choices.end());  // The default comes first.
   return indexed_combo(
-      {"Precision", "--precision", "Of the network's arithmetic; `auto` is the back end's"},
+      {"Precision", "--precision",
+       "Of the network's arithmetic; `auto` is the fastest that is safe"},
       choices,
       [&target, choices] { return target.empty() ? 0 : tools::parse_choice(target, choices); },
       [&target, choices](std::size_t chosen) { target = chosen == 0 ? "" : choices[chosen]; });

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "hornbeam/nets/katago/evaluator.hpp"
@@ -46,6 +47,8 @@ struct SteeredNetwork {
 
   [[nodiscard]] bool steers() const { return steering != Steering{}; }
   [[nodiscard]] std::size_t batch_size() const { return rows; }
+  [[nodiscard]] std::size_t threads_per_batch() const { return main.threads_per_batch(); }
+  [[nodiscard]] const std::string& backend_name() const { return main.backend_name(); }
   [[nodiscard]] std::uint64_t generation() const { return main.generation(); }
 
   [[nodiscard]] std::uint64_t fingerprint() const {
@@ -85,7 +88,7 @@ struct SteeredNetwork {
     if (!steers() || results.size() == 0) return;
     inputs.human_results.truncate(human_rows_up_to(inputs.changes[results.size() - 1]));
     if (inputs.human_results.size() > 0)
-      human->evaluate(*inputs.human, Results<go::Position>(inputs.human_results));
+      human->evaluate(*inputs.human, Results<go::Position>(inputs.human_results, results.team()));
     for (std::size_t row = 0; row < results.size(); ++row) {
       const Result<go::Position> result = results[row];
       const auto& [share, human_row, mirror] = inputs.changes[row];

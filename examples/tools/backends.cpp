@@ -45,11 +45,13 @@ std::vector<int> parse_devices(std::string_view text) {
 }
 
 std::vector<std::string> backend_names() { return {"cpu", "reference", "cuda", "onnx"}; }
-std::vector<std::string> precision_names() { return {"fp32", "fp16", "int16"}; }
+std::vector<std::string> precision_names() { return {"fp32", "fp16", "int16", "auto"}; }
 
 nn::Precision Settings::arithmetic() const {
-  if (precision.empty()) return backend == "cuda" ? nn::Precision::fp16 : nn::Precision::fp32;
-  return static_cast<nn::Precision>(parse_choice(precision, precision_names()));
+  const auto named = static_cast<nn::Precision>(
+      parse_choice(precision.empty() ? "auto" : precision, precision_names()));
+  if (named != nn::Precision::automatic || backend == "cpu") return named;
+  return backend == "cuda" ? nn::Precision::fp16 : nn::Precision::fp32;
 }
 
 void require_backend(const Settings& settings) {

@@ -50,8 +50,8 @@ Model<G> plain_model(std::string name, E evaluator) {
           }};
 }
 
-/// A network's evaluator on one device. It must be cheap to copy, and have a `cache_key` and a
-/// `generation`.
+/// A network's evaluator on one device. It must be cheap to copy, and have a `cache_key`, a
+/// `generation` and a `backend_name`.
 template <class Network>
 struct Replica {
   Network network;
@@ -65,7 +65,9 @@ auto load_on_each_device(const Settings& settings, Load load) {
   std::vector<Replica<std::invoke_result_t<Load, const nn::Backend&>>> replicas;
   for (const nn::Backend& backend : make_backends(settings)) {
     const int device = settings.devices.empty() ? 0 : settings.devices[replicas.size()];
-    replicas.push_back({load(backend), device, backend.name()});
+    auto network = load(backend);
+    std::string name = network.backend_name();
+    replicas.push_back({std::move(network), device, std::move(name)});
   }
   return replicas;
 }

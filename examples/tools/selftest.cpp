@@ -39,8 +39,9 @@ Comparison compare_network(Workbench& workbench, Settings settings,
   settings.cache_mb = 0;
   workbench.use_bench_positions();
   const ModelInfo model = workbench.load(settings);
-  const bool coarse = rounds_coarsely(settings);
-  const double probability = (coarse ? 1e-2 : 1e-4) / options.strictness;
+  const bool coarse = rounds_coarsely(settings, model.backend);
+  // In 16 bits, the 2% that KataGo allows a win rate on all but one position in a hundred.
+  const double probability = (coarse ? 2e-2 : 1e-4) / options.strictness;
   Comparison comparison{model.name,
                         model.backend,
                         {{"priors", probability},

@@ -43,9 +43,11 @@ struct SelftestOptions {
 };
 
 /// Whether factors keep only about 10 bits: in 16-bit precisions, and in the TF32 that TensorRT
-/// puts in the place of single precision on recent GPUs.
-inline bool rounds_coarsely(const Settings& settings) {
-  return settings.arithmetic() != nn::Precision::fp32 || settings.provider == "tensorrt";
+/// puts in the place of single precision on recent GPUs. `backend` is the name that it gives
+/// for the network at hand.
+inline bool rounds_coarsely(const Settings& settings, const std::string& backend) {
+  return backend.find("int16") != std::string::npos ||
+         settings.arithmetic() == nn::Precision::fp16 || settings.provider == "tensorrt";
 }
 
 /// Networks with random weights that, between them, have every kind of layer.

@@ -101,9 +101,10 @@ double rows_per_second(Session& session, double seconds) {
 Comparison compare_random_network(std::string name, const Graph& graph, const nn::Backend& backend,
                                   const Settings& settings, const SelftestOptions& options) {
   const nn::detail::InputSpec& input = graph.signature.input;
-  const double tolerance = (rounds_coarsely(settings) ? 1e-2 : 1e-4) / options.strictness;
   const auto program = backend.compile(graph);
-  Comparison comparison{std::move(name), backend.name(), {{"outputs", tolerance}}};
+  const std::string runs_on = backend.name(*program);
+  const double tolerance = (rounds_coarsely(settings, runs_on) ? 1e-2 : 1e-4) / options.strictness;
+  Comparison comparison{std::move(name), runs_on, {{"outputs", tolerance}}};
   // Three equal batches, because a GPU launches the first, records the second and replays the
   // third.
   std::vector<std::vector<Board>> batches(3, {input.fixed_board ? input.board : Board{7, 7}});

@@ -25,7 +25,7 @@ inline constexpr int most_cache_mb = 1 << 20;
 struct Settings {
   std::string net{};  ///< A file, "uniform", or empty for the game's built-in network.
   std::string backend = "cpu";
-  std::string precision{};   ///< One of `precision_names`, or empty for the back end's default.
+  std::string precision{};   ///< One of `precision_names`, or empty for "auto".
   int threads = 0;           ///< 0: one for each core that the process may use, or two a GPU.
   std::size_t batch = 0;     ///< 0: the evaluator's choice.
   std::uint64_t visits = 0;  ///< 0: no limit of its own.

@@ -33,12 +33,14 @@ TEST_CASE("a client reads, plays and writes chess and Go") {
 }
 
 TEST_CASE("networks of version 1 give the outputs that they gave") {
-  const lc0::Evaluator chess(lc0::load(HORNBEAM_SAMPLES "/1/chess.safetensors"), backends::cpu(),
+  const lc0::Evaluator chess(lc0::load(HORNBEAM_SAMPLES "/1/chess.safetensors"),
+                             backends::cpu({.precision = nn::Precision::fp32}),
                              {.policy_temperature = 1});
   const auto found = evaluate(chess, std::vector{chess::Position{}}).front();
   CHECK_THAT(found.value.win_minus_loss, near(-0.28903, 1e-5));
 
-  const katago::Evaluator go(katago::load(HORNBEAM_SAMPLES "/1/go.safetensors"), backends::cpu());
+  const katago::Evaluator go(katago::load(HORNBEAM_SAMPLES "/1/go.safetensors"),
+                             backends::cpu({.precision = nn::Precision::fp32}));
   const go::Position goban({.width = 9, .height = 9, .komi = 7});
   CHECK_THAT(go.outputs({&goban, 1}).front().white_lead, near(1.68355, 1e-4));
 }

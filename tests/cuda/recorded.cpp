@@ -142,7 +142,7 @@ TEST_CASE("priors from the device follow the temperature, symmetry and optimism"
   Rig rig;
   const auto agree = [&]<class G>(const std::vector<G>& positions, auto load) {
     const auto got = hornbeam::evaluate<G>(load(rig.backend(Precision::fp32)), positions);
-    const auto expected = hornbeam::evaluate<G>(load(hornbeam::backends::cpu()), positions);
+    const auto expected = hornbeam::evaluate<G>(load(hornbeam::backends::exact_cpu()), positions);
     for (std::size_t i = 0; i < got.size(); ++i) {
       CHECK(error_of(got[i].priors, expected[i].priors) < 1e-5);
     }

@@ -9,6 +9,8 @@ from support import REFERENCE, json_lines, needs_reference, reference_lines, run
 
 CHESS = REFERENCE / "chess"
 
+EXACT = ("--precision", "fp32")
+
 
 def expected(name):
     return reference_lines(CHESS / "expected" / f"{name}.jsonl")
@@ -36,7 +38,7 @@ class Reference(UciTest):
             ("rand-attn-pedense-multihead.optimistic-q", *heads),
         ):
             net = network(name.split(".")[0])
-            for ours, theirs in self.evaluate(expected(name), "--net", net, *flags):
+            for ours, theirs in self.evaluate(expected(name), *EXACT, "--net", net, *flags):
                 self.assertEqual(set(ours["policy"]), set(theirs["policy"]))
                 for move, share in theirs["policy"].items():
                     self.assertAlmostEqual(ours["policy"][move], share, delta=1e-4)

@@ -24,6 +24,8 @@ SETTLED = [
     "...XO....",
 ]
 
+EXACT = ("--precision", "fp32")
+
 
 def network(name=G170):
     return next((GO / "nets").glob(f"{name}.*"))
@@ -61,7 +63,7 @@ class Reference(GoTest):
         for name in (G170, "random-tiny-v10", "random-tiny-v17", "random-b4c64nbt-v15"):
             records = expected(name)[:30]
             lines = "\n".join(json.dumps({key: r[key] for key in POSITION}) for r in records)
-            done = run(PROGRAM, "eval", "--net", network(name), stdin=lines)
+            done = run(PROGRAM, "eval", *EXACT, "--net", network(name), stdin=lines)
             for ours, theirs in zip(json_lines(done.stdout), records, strict=True):
                 self.assertEqual(set(ours), {*theirs, *STATE, "features"})
                 for key in set(theirs) - set(POSITION):
@@ -84,7 +86,7 @@ class Reference(GoTest):
                 self.assertEqual(ours[key], theirs[key], f"{theirs['id']}: {key}")
 
     def test_kata_raw_nn_gives_the_recorded_outputs(self):
-        engine = self.gtp("--net", network(), "-override-config", AS_RECORDED)
+        engine = self.gtp(*EXACT, "--net", network(), "-override-config", AS_RECORDED)
         for record in expected(G170)[::8]:
             set_up(engine, record)
             values, policy, ownership = raw_outputs(engine, record)
@@ -156,7 +158,7 @@ class Reference(GoTest):
 
     def test_the_json_engine_gives_the_recorded_policy_and_ownership(self):
         settings = "nnRandomize=false,ignorePreRootHistory=false"
-        engine = self.analysis("-model", network(), "-override-config", settings)
+        engine = self.analysis(*EXACT, "-model", network(), "-override-config", settings)
         for record in [r for r in expected(G170) if "pass" not in r["tags"]][::10]:
             size = {"boardXSize": record["width"], "boardYSize": record["height"]}
             fields = {key: record[key] for key in ("rules", "komi", "moves")}

@@ -28,7 +28,8 @@ class SelftestCase(ProgramTest):
 class Selftest(SelftestCase):
     def test_random_networks_stand_in_for_a_missing_one(self):
         for program in PROGRAMS:
-            comparisons = self.selftest(program=program)
+            self.assertEqual(len(self.selftest(program=program)), 4)
+            comparisons = self.selftest("--precision", "fp32", program=program)
             self.assertEqual(len(comparisons), 4)
             for comparison in comparisons:
                 self.assertTrue(comparison["backend"].startswith("cpu"))
@@ -37,7 +38,7 @@ class Selftest(SelftestCase):
                 self.assertGreater(comparison["evaluations_per_second"], 0)
 
     def test_a_network_is_compared_on_real_positions(self):
-        (comparison,) = self.selftest("--net", self.network())
+        (comparison,) = self.selftest("--net", self.network(), "--precision", "auto")
         self.assertEqual(set(comparison["errors"]), {"priors", "value", "other"})
         self.assertTrue(0 < comparison["errors"]["priors"] < 1e-4)
 

@@ -38,7 +38,7 @@ inline katago::Network load_bytes(const std::string& bytes) {
 
 inline katago::Evaluator random_evaluator(const Design& design = {},
                                           const katago::EvaluatorOptions& options = {}) {
-  return {load_bytes(katago_writer::content(design)), backends::cpu(), options};
+  return {load_bytes(katago_writer::content(design)), backends::exact_cpu(), options};
 }
 
 inline katago::Outputs outputs_of(const katago::Evaluator& evaluator, const Position& position) {

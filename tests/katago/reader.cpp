@@ -48,7 +48,7 @@ TEST_CASE("a text model may have Windows line ends") {
   for (const char c : katago_writer::content({.binary = false}))
     text += c == '\n' ? "\r\n" : std::string(1, c);
   const Position position = empty_board(4, "chinese");
-  CHECK(outputs_of({load_bytes(text), backends::cpu()}, position).policy ==
+  CHECK(outputs_of({load_bytes(text), backends::exact_cpu()}, position).policy ==
         outputs_of(random_evaluator(), position).policy);
 }
 

@@ -80,7 +80,7 @@ TEST_CASE("input features are KataGo's", "[reference]") {
 }
 
 TEST_CASE("networks give KataGo's outputs on the CPU, alone and in mixed batches", "[reference]") {
-  check_networks(backends::cpu(), SIZE_MAX, {1, 13});
+  check_networks(backends::exact_cpu(), SIZE_MAX, {1, 13});
 }
 
 TEST_CASE("networks give KataGo's outputs on small boards on the reference back end",

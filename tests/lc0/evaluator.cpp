@@ -24,7 +24,7 @@ using lc0::HistoryFill;
 static_assert(BatchEvaluator<lc0::Evaluator, Position>);
 
 lc0::Evaluator random_evaluator(const bench::Lc0Shape& shape = {},
-                                const nn::Backend& backend = backends::cpu(),
+                                const nn::Backend& backend = backends::exact_cpu(),
                                 const lc0::EvaluatorOptions& options = {}) {
   const Scratch scratch;
   bench::random_lc0(shape).write_gzip(scratch / "net.pb.gz");
@@ -32,7 +32,7 @@ lc0::Evaluator random_evaluator(const bench::Lc0Shape& shape = {},
 }
 
 lc0::Evaluator evaluator_with(const lc0::EvaluatorOptions& options) {
-  return random_evaluator({}, backends::cpu(), options);
+  return random_evaluator({}, backends::exact_cpu(), options);
 }
 
 std::uint64_t key_of(const lc0::Evaluator& evaluator, const Position& position) {

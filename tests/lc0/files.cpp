@@ -45,7 +45,7 @@ std::string gzipped(const std::string& bytes) {
 
 lc0::Evaluator evaluator_of(const std::string& bytes, const lc0::LoadOptions& options = {}) {
   const Scratch scratch;
-  return {lc0::load(scratch.write("no suffix", bytes), options), backends::cpu()};
+  return {lc0::load(scratch.write("no suffix", bytes), options), backends::exact_cpu()};
 }
 
 /// All that a network says of one position.

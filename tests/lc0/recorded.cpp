@@ -93,7 +93,7 @@ Errors check_networks(const nn::Backend& backend, std::size_t most) {
 constexpr std::size_t all = 1000;
 
 TEST_CASE("the CPU back end gives Lc0's outputs", "[reference]") {
-  check_networks(backends::cpu(), all);
+  check_networks(backends::exact_cpu(), all);
 }
 
 TEST_CASE("the reference back end gives Lc0's outputs for a few positions", "[reference]") {
@@ -101,7 +101,7 @@ TEST_CASE("the reference back end gives Lc0's outputs for a few positions", "[re
 }
 
 TEST_CASE("both back ends give Lc0's outputs for all positions", "[reference][.deep]") {
-  for (const nn::Backend& backend : {backends::reference(), backends::cpu()}) {
+  for (const nn::Backend& backend : {backends::reference(), backends::exact_cpu()}) {
     const Errors worst = check_networks(backend, all);
     WARN(backend.name() << ": policy within " << worst.policy << ", WDL within " << worst.wdl
                         << ", moves left within " << worst.moves_left);
@@ -142,7 +142,7 @@ TEST_CASE("the planes and move indices are Lc0's in every input format", "[refer
 TEST_CASE("an embedded ONNX model is loaded but left to its own back end", "[reference]") {
   const lc0::Network network = lc0::load(reference_file("chess/nets/rand-onnx-embedded.pb.gz"));
   CHECK(network.description() == "embedded ONNX model, input format 1, WDL, moves left");
-  CHECK_THROWS_WITH(lc0::Evaluator(network, backends::cpu()),
+  CHECK_THROWS_WITH(lc0::Evaluator(network, backends::exact_cpu()),
                     mentions("rand-onnx-embedded.pb.gz") && mentions("onnx back end"));
 }
 

@@ -9,7 +9,7 @@ namespace nn_test {
 TEST_CASE("fixed-point products are right for any tile, panel, block of rows and piece") {
   const auto [precision, tolerance] =
       GENERATE(std::pair(Precision::fp32, 3e-6), std::pair(Precision::int16, 5e-4));
-  for (const int depth : {32, 48, 64, 160, 176, 256, 272, 560}) {
+  for (const int depth : {32, 48, 64, 160, 176, 256, 272, 560, 1072}) {
     for (const int outputs : {5, 64, 100, 530}) {
       CAPTURE(depth, outputs);
       Net net({.planes = 4, .board = {19, 7}});
@@ -78,9 +78,69 @@ TEST_CASE("whole networks in fixed point are near the reference, but are not sin
   check_against_reference(pooling_network({19, 19}, 3, 48), {{9, 7}, {2, 2}}, 3e-3,
                           Precision::int16);
   check_against_reference(smolgen_network({8, 8}, 1, 2, 16, 32), chess, 3e-3, Precision::int16);
-  const Values single = run_batch(hornbeam::backends::cpu(), graph, chess)[0];
+  const Values single = run_batch(hornbeam::backends::exact_cpu(), graph, chess)[0];
   for (const Backend& backend : cpu_backends(Precision::int16)) {
     CHECK(error_of(run_batch(backend, graph, chess)[0], single) > 1e-5);
+  }
+}
+
+TEST_CASE("attention in fixed point is right for any board, depth, grouping and sharpness") {
+  const auto [depth, value_depth] =
+      GENERATE(std::pair(32, 32), std::pair(48, 16), std::pair(64, 80));
+  for (const float sharpness : {0.0f, 1.0f, 8.0f}) {
+    CAPTURE(depth, value_depth, sharpness);
+    Net net({.planes = 6, .board = {19, 19}});
+    const Tensor q = net.scale(net.linear(net.planes(), 4 * depth), sharpness);
+    const Tensor k = net.linear(net.planes(), 2 * depth);
+    const Tensor v = net.linear(net.planes(), 2 * value_depth);
+    const Graph graph = net.done(net.attention("attention", q, k, v, {4, 2}));
+    check_against_reference(graph, {{19, 19}, {1, 1}, {7, 7}, {8, 2}}, 1e-3 * (1 + sharpness),
+                            Precision::int16);
+    // These are its only products, so they must be what rounds.
+    for (const Backend& backend : cpu_backends(Precision::int16)) {
+      CHECK(run_batch(backend, graph, {{7, 7}}) !=
+            run_batch(hornbeam::backends::exact_cpu(), graph, {{7, 7}}));
+    }
+  }
+}
+
+TEST_CASE("a tensor is right for each of its readers, whether they take it rounded or not") {
+  const int channels = GENERATE(48, 560);
+  for (const Kind kind : {Kind::layer, Kind::rms, Kind::board_rms}) {
+    Net net({.planes = 4, .board = {7, 5}});
+    const Tensor normed = net.normed(net.linear(net.planes(), 2 * channels), kind);
+    const Tensor mapped = net.activate(net.batch_norm(normed), Activation::mish);
+    net.output("first", net.linear(normed, 20));
+    net.output("runs", net.shared_dense("runs", normed, channels, 5,
+                                        share(net.numbers(5 * channels, 0.1))));
+    net.output("only rounded", net.linear(mapped, 20));
+    net.output("flat", net.linear(net.normed(net.pool("mean", normed), Kind::layer), 3));
+    check_against_reference(net.done(normed), {{7, 5}, {3, 3}}, 1e-3, Precision::int16);
+  }
+}
+
+TEST_CASE("a rounded tensor is made for whichever of its readers is wanted") {
+  Net net({.planes = 4, .board = {3, 3}});
+  const Tensor x = net.linear(net.planes(), 32);
+  net.output("first", net.linear(x, 4));
+  const Graph graph = net.done(net.linear(x, 4));
+  for (const Backend& backend : cpu_backends(Precision::int16)) {
+    const auto session = backend.compile(graph)->make_session(1);
+    fill_row(*session, 0, {3, 3}, 0);
+    session->run(1, output_bit(1));
+    CHECK(output_of(*session, 1, 0) == run_batch(backend, graph, {{3, 3}})[1]);
+  }
+}
+
+TEST_CASE("convolutions in fixed point are right in every kind of tile") {
+  for (const Board board : {Board{8, 8}, Board{7, 3}, Board{9, 9}, Board{12, 4}}) {
+    for (const auto& [inputs, outputs] :
+         {std::pair(48, 20), std::pair(32, 530), std::pair(528, 8)}) {
+      CAPTURE(board.width, inputs);
+      Net net({.planes = 4, .board = board});
+      const Graph graph = net.done(net.linear(net.linear(net.planes(), inputs), outputs, {3, 3}));
+      check_against_reference(graph, {board, {2, 3}}, 2e-2, Precision::int16);
+    }
   }
 }
 

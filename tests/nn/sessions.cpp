@@ -27,9 +27,12 @@ namespace nn_test {
 namespace {
 
 std::vector<Graph> typical_networks() {
-  return {se_network({8, 8}, 1, 19), pooling_network({13, 13}, 3, 12, Activation::mish),
-          rotary_network({13, 13}, 1, {2, 1}, 6), smolgen_network({5, 3}, 1, 3, 7, 5),
-          se_network({8, 8}, 1, 64)};
+  return {se_network({8, 8}, 1, 19),
+          pooling_network({13, 13}, 3, 12, Activation::mish),
+          rotary_network({13, 13}, 1, {2, 1}, 6),
+          smolgen_network({5, 3}, 1, 3, 7, 5),
+          se_network({8, 8}, 1, 64),
+          rotary_network({13, 13}, 1, {2, 1}, 32)};
 }
 
 Board board_for(const Graph& graph, int row) {
@@ -129,8 +132,9 @@ TEST_CASE("an output is the same whichever others are wanted, and the others are
 }
 
 TEST_CASE("the CPU back end allocates nothing once a session exists") {
+  const Precision precision = GENERATE(Precision::fp32, Precision::int16);
   for (const Graph& graph : typical_networks()) {
-    for (const Backend& backend : cpu_backends()) {
+    for (const Backend& backend : cpu_backends(precision)) {
       const std::size_t at_start = allocations;
       const auto session = backend.compile(graph)->make_session(12);
       const std::size_t when_made = allocations;

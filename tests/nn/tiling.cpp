@@ -19,13 +19,13 @@ TEST_CASE("a board gets the tiles that multiply least") {
   CHECK(products(pooling_network({width, height}, 1, 4)) == expected);
 }
 
-TEST_CASE("wide tiles are only for floats that the cache holds and feeds") {
+TEST_CASE("wide tiles are only for weights that the cache holds and feeds") {
   const Graph maia = se_network({8, 8}, 6, 64);
   CHECK(products(maia) == 60);
   CHECK(products(se_network({8, 8}, 6, 96)) == 36);
-  CHECK(products(maia, {.wide_tiles = false}) == 36);
-  const auto integers = [](std::size_t) -> const cpu::IntegerFormat* { return nullptr; };
-  CHECK(products(maia, {.integers_for = integers}) == 36);
+  CHECK(products(maia, {.tiles = cpu::Tiles::five}) == 36);
+  const cpu::IntegerFormat half_the_size;
+  CHECK(products(se_network({8, 8}, 6, 96), {.fixed_point = &half_the_size}) == 60);
 }
 
 }  // namespace nn_test

@@ -162,11 +162,11 @@ TEST_CASE("an exported chess network gives what its original gives") {
   const Scratch folder;
   const bench::Lc0Shape shape{.attention = GENERATE(false, true), .input_format = 4};
   const auto source = folder.write("net.pb", bench::random_lc0(shape).serialised());
-  const auto expected = chess_outputs(source, backends::cpu());
+  const auto expected = chess_outputs(source, backends::exact_cpu());
   const auto file = exported(folder, lc0::load(source));
   CHECK(katago_files::distance(chess_outputs(file, nn::onnx_backend()), expected) < 1e-4);
   CHECK(katago_files::distance(chess_outputs(source, nn::onnx_backend()), expected) < 1e-4);
-  CHECK_THROWS_WITH(chess_outputs(file, backends::cpu()), mentions("Use the onnx back end"));
+  CHECK_THROWS_WITH(chess_outputs(file, backends::exact_cpu()), mentions("Use the onnx back end"));
 }
 
 TEST_CASE("an exported Go network gives what its original gives, on mixed boards") {
@@ -175,7 +175,8 @@ TEST_CASE("an exported Go network gives what its original gives, on mixed boards
   const auto source = folder.write("net.bin", content);
   const std::vector positions{go_games::empty_board(9, "chinese"),
                               go_games::after(go_games::empty_board(5, "japanese"), "B2 C4")};
-  const auto expected = katago::Evaluator(katago::load(source), backends::cpu()).outputs(positions);
+  const auto expected =
+      katago::Evaluator(katago::load(source), backends::exact_cpu()).outputs(positions);
   const auto file = exported(folder, katago::load(source));
   const auto found = katago::Evaluator(katago::load(file), nn::onnx_backend()).outputs(positions);
   for (std::size_t i = 0; i < positions.size(); ++i) {
@@ -183,7 +184,7 @@ TEST_CASE("an exported Go network gives what its original gives, on mixed boards
     CHECK(katago_files::distance(found[i].white_ownership, expected[i].white_ownership) < 1e-4);
     CHECK_THAT(found[i].white_lead, near(expected[i].white_lead, 0.005));
   }
-  CHECK_THROWS_WITH(katago::Evaluator(katago::load(file), backends::cpu()),
+  CHECK_THROWS_WITH(katago::Evaluator(katago::load(file), backends::exact_cpu()),
                     mentions("net.onnx: ") && mentions("Use the onnx back end"));
 }
 

@@ -58,7 +58,7 @@ def load(
     path: str | os.PathLike[str] | None = None,
     *,
     backend: str = "cpu",
-    precision: str = "",
+    precision: str = "auto",
     provider: str = "cpu",
     devices: Sequence[int] = (),
     cache_mb: int = 64,

@@ -43,6 +43,11 @@ class Backend {
   /// For logs and reports, such as "cpu (avx2)".
   [[nodiscard]] std::string name() const { return compiler_->name(); }
 
+  /// The same, with what it chose for that network, such as "cpu (avx2, int16)".
+  [[nodiscard]] std::string name(const detail::Program& program) const {
+    return program.backend_name().empty() ? name() : program.backend_name();
+  }
+
   /// For the library's network readers; not part of the stable interface.
   [[nodiscard]] std::shared_ptr<const detail::Program> compile(detail::Graph graph) const {
     return compiler_->compile(std::move(graph));

@@ -1,17 +1,18 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/nn/backend.hpp"
+#include "hornbeam/nn/cpu/compiler.hpp"
 #include "hornbeam/nn/cpu/isa/amx.hpp"
 #include "hornbeam/nn/cpu/isa/avx2.hpp"
 #include "hornbeam/nn/cpu/isa/avx512.hpp"
 #include "hornbeam/nn/cpu/isa/neon.hpp"
 #include "hornbeam/nn/cpu/isa/portable.hpp"
 #include "hornbeam/nn/cpu/options.hpp"
-#include "hornbeam/nn/cpu/program.hpp"
 
 namespace hornbeam::nn {
 
@@ -45,7 +46,9 @@ inline std::string title_of(InstructionSet set) {
 inline Kernels tuned_to_processor(Kernels kernels) {
 #ifdef __x86_64__
   // A Xeon's core multiplies wide vectors faster than its last cache can bring it their weights.
-  kernels.wide_tiles = kernels.geometry.lanes < avx512::lanes || __builtin_cpu_is("amd");
+  if (kernels.geometry.lanes == avx512::lanes && !__builtin_cpu_is("amd"))
+    kernels.tiles = Tiles::five;
+  if (kernels.digits_for) kernels.tiles = Tiles::five;  // They round too coarsely for wide ones.
   // Zen 3 hides the stores of eight sums better than those of twelve. Older cores need more sums
   // than that to keep busy.
   kernels.four_rows = kernels.geometry.lanes == avx2::lanes && __builtin_cpu_is("amdfam19h");
@@ -53,20 +56,33 @@ inline Kernels tuned_to_processor(Kernels kernels) {
   return kernels;
 }
 
-inline Kernels in_precision(const Kernels& found, Precision precision) {
+/// Nothing where it would be no faster than single precision.
+inline std::optional<Kernels> in_fixed_point(const Kernels& found) {
+  Kernels kernels = tuned_to_processor(found);
+#ifdef __x86_64__
+  if (&found == &avx2::kernels) {
+    kernels.fixed_point = avx2::has_vnni() ? avx2::vnni_fixed_point : avx2::plain_fixed_point;
+  } else if (found.geometry.lanes == avx512::lanes && __builtin_cpu_supports("avx512vnni")) {
+    kernels.fixed_point = avx512::vnni_fixed_point;
+  }
+  if (&found == &amx::kernels) kernels.digits_for = amx::digits_for<2>;
+#endif
+  return kernels.fixed_point ? std::optional(kernels) : std::nullopt;
+}
+
+inline CpuCompiler compiler_for(const Kernels& found, Precision precision) {
   if (precision == Precision::fp16) {
     throw Error("the cpu back end has no half precision. Use fp32 or int16.");
   }
-  Kernels kernels = found;
-  if (precision == Precision::fp32) return kernels;
-#ifdef __x86_64__
-  if (&found == &avx2::kernels) kernels.integers_for = avx2::fixed_point_for;
-  if (&found == &avx512::kernels && __builtin_cpu_supports("avx512vnni")) {
-    kernels.integers_for = avx512::fixed_point_for;
+  const Kernels single = tuned_to_processor(found);
+  std::optional<Kernels> fixed = in_fixed_point(found);
+  if (fixed && precision == Precision::automatic) {
+    // With eight lanes, narrower layers were measured to be no faster than in single precision.
+    if (found.geometry.lanes <= 8) fixed->least_fixed_depth = 64;
+    return CpuCompiler(*fixed, single);
   }
-  if (&found == &amx::kernels) kernels.integers_for = amx::digits_for<2>;
-#endif
-  if (kernels.integers_for) return kernels;
+  if (precision != Precision::int16) return CpuCompiler(single);
+  if (fixed) return CpuCompiler(*fixed);
   throw Error("int16 gains nothing with this processor's " + std::string(found.name) +
               " instructions. Use fp32.");
 }
@@ -84,8 +100,7 @@ inline Backend cpu_backend(CpuOptions options = {}) {
                 ". Leave the choice of instruction set open.");
   }
   return Backend(std::make_shared<detail::cpu::CpuCompiler>(
-      detail::cpu::tuned_to_processor(detail::cpu::in_precision(*kernels, options.precision)),
-      options.precision));
+      detail::cpu::compiler_for(*kernels, options.precision)));
 }
 
 }  // namespace hornbeam::nn

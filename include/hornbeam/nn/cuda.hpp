@@ -20,7 +20,8 @@ extern template Backend include_hornbeam_nn_cuda_cuh_in_one_cu_file<>(const Cuda
 /// device.
 ///
 /// A thread that loads, runs or frees a network is left with that GPU as its current device.
-inline Backend cuda_backend(const CudaOptions& options = {}) {
+inline Backend cuda_backend(CudaOptions options = {}) {
+  if (options.precision == Precision::automatic) options.precision = Precision::fp16;
   if (options.precision == Precision::int16) throw Error("the cuda back end has no int16");
   return detail::cuda::include_hornbeam_nn_cuda_cuh_in_one_cu_file(options);
 }

@@ -154,6 +154,8 @@ struct Graph {
   Signature signature{};
   std::vector<Node> nodes{};   ///< In an order fit for evaluation.
   std::vector<int> outputs{};  ///< The node behind each of `signature.outputs`.
+  /// A few positions of the game, all on one board, on which a back end can try a precision.
+  std::vector<Example> examples{};
 
   /// For each node, the outputs that depend on it. A node is run only if one of them is wanted.
   [[nodiscard]] std::vector<OutputSet> dependents() const {

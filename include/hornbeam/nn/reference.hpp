@@ -20,7 +20,7 @@ class GraphSession final : public Session {
       : Session(program, rows), graph_(&graph), dependents_(graph.dependents()) {}
 
  private:
-  void compute(std::size_t rows, OutputSet wanted) override {
+  void compute(std::size_t rows, OutputSet wanted, Team* /*team*/) override {
     for (std::size_t row = 0; row < rows; ++row) {
       std::vector<Matrix> values(graph_->nodes.size());
       for (std::size_t i = 0; i < values.size(); ++i) {

@@ -10,9 +10,12 @@
 #include <vector>
 
 #include "hornbeam/core/error.hpp"
+#include "hornbeam/core/team.hpp"
 #include "hornbeam/nn/signature.hpp"
 
 namespace hornbeam::nn::detail {
+
+using hornbeam::detail::Team;
 
 /// The inputs of one row: a view into its session.
 template <class Word, class Float>
@@ -38,6 +41,11 @@ struct BasicRow {
 
 using Row = BasicRow<std::uint64_t, float>;
 using ConstRow = BasicRow<const std::uint64_t, const float>;
+
+inline Row row_of(Example& example) {
+  const std::size_t words = example.bits.size() / std::max<std::size_t>(example.scales.size(), 1);
+  return {example.board, words, example.bits, example.scales, example.globals};
+}
 
 /// Asks for softmax(logits / temperature) over a row's legal moves.
 struct PriorRequest {
@@ -95,10 +103,11 @@ class Session {
   [[nodiscard]] virtual std::span<const float> priors(std::size_t /*row*/) const { return {}; }
 
   /// Evaluates the first `rows` rows. Outputs that are not wanted hold stale values afterwards.
-  void run(std::size_t rows, OutputSet wanted = all_outputs) {
+  /// Idle threads of the team may help, which changes no result.
+  void run(std::size_t rows, OutputSet wanted = all_outputs, Team* team = nullptr) {
     if (rows > capacity()) throw_no_row(rows - 1);
     for (std::size_t row = 0; row < rows; ++row) check_selection(row);
-    if (rows > 0) compute(rows, wanted);
+    if (rows > 0) compute(rows, wanted, team);
   }
 
   /// [channel], or [point][channel] on the row's own board, or the selected values.
@@ -120,7 +129,7 @@ class Session {
   Session(const Program& program, std::size_t rows);
 
   /// Fills `output_buffer` or calls `store`, for each wanted output of each of `rows` > 0 rows.
-  virtual void compute(std::size_t rows, OutputSet wanted) = 0;
+  virtual void compute(std::size_t rows, OutputSet wanted, Team* team) = 0;
   virtual void forget_priors(std::size_t /*row*/) {}
 
   /// As long as `output` is: for a row with a selection, one value for each index.
@@ -206,6 +215,10 @@ class Program : public std::enable_shared_from_this<Program> {
   [[nodiscard]] virtual std::unique_ptr<Session> make_session(std::size_t rows) const = 0;
   /// The smallest batch of such boards that runs at nearly the best speed.
   [[nodiscard]] virtual std::size_t batch_size(Board board) const = 0;
+  /// How many threads of a team work on one such board nearly as well as on one each.
+  [[nodiscard]] virtual std::size_t threads_per_batch(Board /*board*/) const { return 1; }
+  /// Empty unless it says more than the back end's name does, such as the precision it chose.
+  [[nodiscard]] virtual std::string backend_name() const { return {}; }
 
  private:
   Signature signature_;
@@ -214,7 +227,7 @@ class Program : public std::enable_shared_from_this<Program> {
 inline Session::Session(const Program& program, std::size_t rows)
     : program_(program.shared_from_this()),
       signature_(&program.signature()),
-      words_((signature_->input.board.points() + 63) / 64),
+      words_(signature_->input.words()),
       boards_(std::max<std::size_t>(rows, 1), signature_->input.board),
       selected_(capacity()),
       bits_(capacity() * signature_->input.planes * words_),

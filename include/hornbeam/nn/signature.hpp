@@ -59,6 +59,23 @@ struct InputSpec {
   Board board{};             ///< The largest board: no row may be wider or higher.
   bool fixed_board = false;  ///< Every row has exactly that board, so weights may depend on it.
   History history{};
+
+  /// Of 64 bits, in each plane.
+  [[nodiscard]] constexpr std::size_t words() const { return (board.points() + 63) / 64; }
+};
+
+/// The inputs of one row, laid out as in a session.
+struct Example {
+  Board board;
+  std::vector<std::uint64_t> bits;
+  std::vector<float> scales;
+  std::vector<float> globals;
+
+  Example(const InputSpec& spec, Board size)
+      : board(size),
+        bits(spec.planes * spec.words()),
+        scales(spec.planes, 1),
+        globals(spec.globals) {}
 };
 
 struct OutputSpec {

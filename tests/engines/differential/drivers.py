@@ -3,6 +3,7 @@
 import json
 import queue
 
+from go_support import PROGRAM
 from support import PATIENCE, Process
 
 from differential.cases import AWAIT_REPORT, ENDLESS
@@ -139,6 +140,8 @@ def start(program, session, networks, folder):
     arguments = ["-config", configuration, "-model", networks[session.model], *session.flags]
     if session.human_model:
         arguments += ["-human-model", networks[session.human_model]]
+    if program == PROGRAM:  # As KataGo's Eigen back end computes.
+        arguments += ["--precision", "fp32"]
     kind = GtpEngine if session.protocol == "gtp" else JsonEngine
     return kind(program, session.protocol, *arguments)
 

@@ -13,6 +13,7 @@
 
 #include "hornbeam/core/evaluator.hpp"
 #include "hornbeam/games/go/ownership.hpp"
+#include "hornbeam/nets/examples.hpp"
 #include "hornbeam/nets/katago/metadata.hpp"
 #include "hornbeam/nets/katago/network.hpp"
 #include "hornbeam/nets/katago/outputs.hpp"
@@ -56,6 +57,11 @@ class Evaluator {
   [[nodiscard]] std::size_t batch_size(int width = go::max_size, int height = go::max_size) const {
     return compiled_->program->batch_size({width, height});
   }
+  [[nodiscard]] std::size_t threads_per_batch() const {
+    return compiled_->program->threads_per_batch({go::max_size, go::max_size});
+  }
+  /// With the precision that it chose, such as "cpu (avx2, int16)".
+  [[nodiscard]] const std::string& backend_name() const { return compiled_->backend; }
   [[nodiscard]] std::string description() const {
     return model().description() + (model().has_metadata ? " as " + options_.profile : "") +
            " on " + compiled_->backend;
@@ -84,7 +90,7 @@ class Evaluator {
     for (std::size_t row = 0; row < results.size(); ++row) {
       if (!results[row].payload().empty()) wanted = nn::detail::all_outputs;
     }
-    inputs.session_->run(results.size(), wanted);
+    inputs.session_->run(results.size(), wanted, results.team());
     for (std::size_t row = 0; row < results.size(); ++row) {
       const Result<go::Position> result = results[row];
       const detail::Decoder decoder(model(), *inputs.session_, row, inputs.contexts_[row]);
@@ -161,12 +167,37 @@ class Evaluator {
     std::string backend;
   };
 
+  /// On a small board, since they are evaluated while the user waits.
+  static std::vector<nn::detail::Example> examples(const detail::Contents& contents) {
+    constexpr int side = 7;
+    const EvaluatorOptions options;
+    detail::LadderMemo ladders;
+    const auto encode = [&](const go::Position& position, const nn::detail::Row& row) {
+      write({position, 0, options, false}, {side, side, 0}, ladders, row);
+      if (!contents.model.has_metadata) return;
+      detail::Metadata(detail::parse_profile(options.profile))
+          .write(row.globals.subspan(detail::global_count), position.to_move(), side * side);
+    };
+    return hornbeam::detail::play_examples(go::Position({.width = side, .height = side}),
+                                           {side, side}, contents.graph.signature.input, encode);
+  }
+
+  static void write(const detail::View& view, const detail::Layout& layout,
+                    detail::LadderMemo& ladders, const nn::detail::Row& row) {
+    const detail::Planes planes = view.planes(ladders);
+    for (int plane = 0; plane < detail::plane_count; ++plane) {
+      layout.pack(planes[plane], row.plane(plane));
+    }
+    std::ranges::copy(view.globals(), row.globals.begin());
+  }
+
   static std::shared_ptr<const Compiled> compile(detail::Contents contents,
                                                  const nn::Backend& backend) try {
+    if (!contents.onnx) contents.graph.examples = examples(contents);
     auto program = contents.onnx ? backend.compile(std::move(*contents.onnx))
                                  : backend.compile(std::move(contents.graph));
     return std::make_shared<const Compiled>(
-        Compiled{std::move(contents.model), std::move(program), backend.name()});
+        Compiled{std::move(contents.model), program, backend.name(*program)});
   } catch (const Error& error) {
     throw Error(contents.file + ": " + error.what());
   }
@@ -201,11 +232,7 @@ class Evaluator {
     const nn::detail::Row row = inputs.session_->start_row(place.row, {width, height});
     const detail::View view = view_of(position, place.depth);
     const detail::Layout layout(width, height, symmetry(view, place.seed));
-    const detail::Planes planes = view.planes(inputs.ladders_);
-    for (int plane = 0; plane < detail::plane_count; ++plane) {
-      layout.pack(planes[plane], row.plane(plane));
-    }
-    std::ranges::copy(view.globals(), row.globals.begin());
+    write(view, layout, inputs.ladders_, row);
     if (model().has_metadata) {
       metadata_.write(row.globals.subspan(detail::global_count), position.to_move(),
                       width * height);

@@ -11,10 +11,12 @@
 #include <string>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "hornbeam/core/evaluator.hpp"
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/games/chess/position.hpp"
+#include "hornbeam/nets/examples.hpp"
 #include "hornbeam/nets/lc0/network.hpp"
 #include "hornbeam/nets/lc0/planes.hpp"
 #include "hornbeam/nets/softmax.hpp"
@@ -86,6 +88,8 @@ class Evaluator {
 
   /// The network and its back end, for logs.
   [[nodiscard]] const std::string& description() const { return shared_->info.description; }
+  /// With the precision that it chose, such as "cpu (avx2, int16)".
+  [[nodiscard]] const std::string& backend_name() const { return shared_->backend; }
   /// How many rounds of training made a network of our own format; otherwise 0.
   [[nodiscard]] std::uint64_t generation() const { return shared_->info.generation; }
   /// Without that head, `Wdl::moves_left` is always 0.
@@ -93,6 +97,10 @@ class Evaluator {
 
   [[nodiscard]] std::size_t batch_size() const {
     return shared_->program->batch_size(detail::input_spec.board);
+  }
+
+  [[nodiscard]] std::size_t threads_per_batch() const {
+    return shared_->program->threads_per_batch(detail::input_spec.board);
   }
 
   /// Of the weights, the heads and the options; not of the back end.
@@ -138,7 +146,7 @@ class Evaluator {
   }
 
   void evaluate(Inputs& session, Results<chess::Position> results) const {
-    session->run(results.size());
+    session->run(results.size(), nn::detail::all_outputs, results.team());
     for (std::size_t row = 0; row < results.size(); ++row) {
       const Result<chess::Position> result = results[row];
       if (const std::span<const float> priors = session->priors(row); !priors.empty()) {
@@ -157,6 +165,7 @@ class Evaluator {
   struct Shared {
     detail::NetworkInfo info;
     std::shared_ptr<const nn::detail::Program> program;
+    std::string backend;
   };
 
   static EvaluatorOptions checked(const EvaluatorOptions& options) {
@@ -165,13 +174,28 @@ class Evaluator {
                 std::to_string(options.policy_temperature));
   }
 
+  static std::vector<nn::detail::Example> examples(const detail::Format& format) {
+    const auto encode = [&](const chess::Position& position, const nn::detail::Row& row) {
+      row.scales[detail::clock_plane] =
+          detail::encode(position, format.input, HistoryFill::fen_only,
+                         row.bits.first<detail::input_planes>())
+              .clock;
+    };
+    return hornbeam::detail::play_examples(chess::Position(), detail::input_spec.board,
+                                           detail::input_spec, encode);
+  }
+
   static std::shared_ptr<const Shared> compile(Network&& network, const nn::Backend& backend) {
     detail::NetworkParts parts = detail::parts_of(std::move(network));
     if (parts.info.description.empty()) throw Error("the Lc0 network has already been moved from");
-    parts.info.description += ", on " + backend.name();
+    if (auto* graph = std::get_if<nn::detail::Graph>(&parts.model)) {
+      graph->examples = examples(parts.info.format);
+    }
     try {
       const auto compiled = [&](auto& model) { return backend.compile(std::move(model)); };
-      return std::make_shared<const Shared>(Shared{parts.info, std::visit(compiled, parts.model)});
+      const auto program = std::visit(compiled, parts.model);
+      parts.info.description += ", on " + backend.name(*program);
+      return std::make_shared<const Shared>(Shared{parts.info, program, backend.name(*program)});
     } catch (const Error& error) {
       throw Error(parts.info.file + ": " + error.what());
     }

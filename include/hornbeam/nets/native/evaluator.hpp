@@ -36,18 +36,25 @@ class Evaluator {
                       {layout_.game,
                        {layout_.planes, layout_.globals, board(), true},
                        {{"policy", {layout_.actions}, true}, {"value", {3}}}});
-    description_ = contents.description() + ", on " + backend.name();
+    description_ = contents.description();
     generation_ = contents.generation;
     hash_ = contents.hash;
     program_ = backend.compile(std::move(contents.graph));
+    backend_name_ = backend.name(*program_);
+    description_ += ", on " + backend_name_;
   }
 
   [[nodiscard]] const std::string& description() const { return description_; }
+  /// With the precision that it chose, such as "cpu (avx2, int16)".
+  [[nodiscard]] const std::string& backend_name() const { return backend_name_; }
   /// How many rounds of training made the network.
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
   [[nodiscard]] std::uint64_t fingerprint() const { return hash_; }
   [[nodiscard]] hornbeam::detail::ObjectId object_id() const { return encoder_id_; }
   [[nodiscard]] std::size_t batch_size() const { return program_->batch_size(board()); }
+  [[nodiscard]] std::size_t threads_per_batch() const {
+    return program_->threads_per_batch(board());
+  }
 
   [[nodiscard]] std::uint64_t cache_key(const Leaf<Game>& leaf) const {
     hornbeam::detail::PackedInput input;
@@ -66,7 +73,7 @@ class Evaluator {
   }
 
   void evaluate(Inputs& session, Results<Game> results) const {
-    session->run(results.size());
+    session->run(results.size(), nn::detail::all_outputs, results.team());
     for (std::size_t row = 0; row < results.size(); ++row) {
       hornbeam::detail::softmax(session->output(0, row), 1, results[row].priors());
       std::array<float, 3> wdl{};
@@ -86,6 +93,7 @@ class Evaluator {
   hornbeam::detail::ObjectId encoder_id_ = hornbeam::detail::owned_object_id(encoder_);
   Layout layout_;
   std::string description_;
+  std::string backend_name_;
   std::uint64_t generation_ = 0;
   std::uint64_t hash_ = 0;
   std::shared_ptr<const nn::detail::Program> program_;

@@ -1,13 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <cstddef>
-#include <cstdint>
-#include <cstring>
 
-#include "hornbeam/nn/cpu/layout.hpp"
+#include "hornbeam/nn/cpu/memory.hpp"
 
 // Products in 16-bit fixed point. One instruction multiplies twice as many of these as of floats.
 // Rows and columns are scaled by their Euclidean lengths, so by Cauchy's inequality no sum can
@@ -21,52 +17,30 @@ inline constexpr float column_length = 65'400;
 inline constexpr float largest = 32'767;
 
 /// Deeper matrices are cut into pieces with scales of their own, which keeps their precision.
-inline constexpr std::size_t piece_depth = 256;
+inline constexpr std::size_t piece_depth = 512;
 
-/// In floats. A piece is its columns' scales, and then panels of half its depth whose elements are
-/// pairs of integers.
-constexpr std::size_t size(std::size_t depth, std::size_t columns) {
-  return (divide_up(depth, piece_depth) + depth / 2) * columns;
-}
+/// Where the integers of a matrix of some depth lie. Two share the room of a float: those of the
+/// same lane in two consecutive vectors of a row. A unit is what the integer 1 stands for.
+///
+/// A row of inputs is its pairs, and then the unit of each piece. Weights are panels, each a run of
+/// pieces, and a piece is a line of units and then a line for each pair.
+struct Layout {
+  std::size_t pairs;
+  std::size_t pieces;
+  std::size_t piece;   ///< Pairs in each but the last.
+  std::size_t stride;  ///< Floats in a row of inputs. Never more than the row took as floats.
 
-inline std::size_t size_of(const Panels& panels) { return size(panels.depth, panels.columns); }
+  constexpr Layout(std::size_t lanes, std::size_t depth)
+      : pairs(round_up(depth, 2 * lanes) / 2),
+        pieces(divide_up(depth, piece_depth)),
+        piece(pieces == 1 ? pairs : round_up(divide_up(pairs, pieces), lanes)),
+        stride(pairs + round_up(pieces, lanes)) {}
 
-/// Converts `depth` values that lie `stride` apart, and returns what one unit stands for.
-inline float pack_column(const float* from, std::size_t depth, std::size_t stride, float* to) {
-  double squares = 0;
-  float top = 0;
-  for (std::size_t k = 0; k < depth; ++k) {
-    squares += double{from[k * stride]} * from[k * stride];
-    top = std::max(top, std::abs(from[k * stride]));
+  [[nodiscard]] constexpr std::size_t pairs_of(std::size_t index) const {
+    return std::min(piece, pairs - index * piece);
   }
-  const double unit = std::max(std::sqrt(squares) / column_length, double{top} / largest);
-  const bool usable = unit > 0 && std::isfinite(unit);
-  const double factor = 1 / unit;
-  const auto rounded = [&](std::size_t k) {
-    const double x = usable ? from[k * stride] * factor : 0;
-    return static_cast<std::int16_t>(x + std::copysign(0.5, x));
-  };
-  for (std::size_t k = 0; k < depth; k += 2) {
-    const std::array pair{rounded(k), rounded(k + 1)};
-    std::memcpy(to + k / 2 * stride, pair.data(), sizeof pair);
-  }
-  return static_cast<float>(unit);
-}
-
-/// From panels of floats.
-inline void pack(const float* from, const Panels& panels, float* to) {
-  for (std::size_t top = 0; top < panels.depth; top += piece_depth) {
-    const std::size_t depth = std::min(piece_depth, panels.depth - top);
-    for (std::size_t first = 0; first < panels.columns; first += panels.width) {
-      const std::size_t width = panels.width_at(first);
-      const float* source = from + first * panels.depth + top * width;
-      float* panel = to + panels.columns + first * depth / 2;
-      for (std::size_t c = 0; c < width; ++c) {
-        to[first + c] = pack_column(source + c, depth, width, panel + c);
-      }
-    }
-    to += size(depth, panels.columns);
-  }
-}
+  /// Floats for each column of weights.
+  [[nodiscard]] constexpr std::size_t lines() const { return pairs + pieces; }
+};
 
 }  // namespace hornbeam::nn::detail::cpu::fixed

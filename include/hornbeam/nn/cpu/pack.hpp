@@ -1,68 +1,47 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <complex>
 #include <cstddef>
-#include <map>
-#include <tuple>
+#include <cstdint>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "hornbeam/nn/cpu/fixed_point.hpp"
 #include "hornbeam/nn/cpu/fuse.hpp"
+#include "hornbeam/nn/cpu/matrices.hpp"
 #include "hornbeam/nn/cpu/memory.hpp"
 #include "hornbeam/nn/cpu/steps.hpp"
 
 namespace hornbeam::nn::detail::cpu {
 
-/// A Dense or Conv, with the Affine that follows it folded in.
-struct Layer {
-  op::Conv conv{};
-  std::vector<float> scale{};  ///< Still to be applied to the weights.
-
-  /// Takes the weights out of the graph, so that they are freed with this.
-  Layer(Op& op, const op::Affine* affine) {
-    if (auto* dense = std::get_if<op::Dense>(&op)) {
-      conv = {{1, 1}, dense->inputs, dense->outputs, std::move(dense->weights), dense->bias};
-    } else {
-      conv = std::move(std::get<op::Conv>(op));
-    }
-    conv.bias.resize(conv.outputs);
-    scale = affine ? affine->scale : std::vector<float>(conv.outputs, 1);
-    for (int o = 0; affine && o < conv.outputs; ++o) {
-      conv.bias[o] = conv.bias[o] * scale[o] + affine->bias[o];
-    }
-  }
-
-  /// Lines of weights, one for each tap and input.
-  [[nodiscard]] std::size_t lines() const { return conv.weights->size() / conv.outputs; }
-
-  /// Writes `count` weights of a line from output `first` on, with zeros beyond the last output.
-  void copy(std::size_t line, std::size_t first, std::size_t count, float* to) const {
-    const float* from = conv.weights->data() + line * conv.outputs + first;
-    const std::size_t real = std::min(count, conv.outputs - first);
-    for (std::size_t o = 0; o < real; ++o) to[o] = from[o] * scale[first + o];
-    std::fill(to + real, to + count, 0.0f);
-  }
-};
-
 /// Wide tiles multiply a sixth less than square ones, but have two thirds more weights and use each
-/// half as often, so these must stay in cache. Integers round too coarsely for them.
+/// half as often, so these must stay in cache.
 inline Tiling choose_tiling(const Graph& graph, const Kernels& kernels) {
   constexpr std::size_t cache_bytes = std::size_t{16} << 20;
+  if (kernels.tiles == Tiles::four) return {4, 4};
   std::size_t filters = 0;
   for (const Node& node : graph.nodes) {
     const auto* conv = std::get_if<op::Conv>(&node.op);
     if (!conv || conv->window != op::Window{3, 3}) continue;
     filters += static_cast<std::size_t>(conv->inputs) * conv->outputs;
   }
-  const bool cached = filters * Tiling::widest().products() * sizeof(float) <= cache_bytes;
-  return Tiling::best_for(graph.signature.input.board,
-                          cached && kernels.wide_tiles && !kernels.integers_for);
+  const std::size_t bytes = kernels.fixed_point ? sizeof(std::int16_t) : sizeof(float);
+  const bool cached = filters * Tiling::widest().products() * bytes <= cache_bytes;
+  return Tiling::best_for(graph.signature.input.board, cached && kernels.tiles == Tiles::wide);
 }
 
-/// Turns groups into kernels, moving the graph's weights into the store.
+/// A step, and the weights that it still lacks.
+struct Draft {
+  Step step{};
+  std::optional<Matrices> matrices{};
+};
+
+/// Turns groups into kernels. It takes the weights out of the graph, and puts the small ones in the
+/// store.
 class Packer {
  public:
   Packer(Graph& graph, const Kernels& kernels, WeightStore& store)
@@ -72,44 +51,50 @@ class Packer {
         tiling_(choose_tiling(graph, kernels)),
         store_(store) {}
 
-  Step::Kernel pack(const Group& group) {
+  Draft pack(const Group& group) {
     Op& op = graph_.nodes[group.head].op;
     const op::Affine* affine =
         group.affine < 0 ? nullptr : &std::get<op::Affine>(graph_.nodes[group.affine].op);
-    if (group.kind == Group::Kind::plain) return plain(op);
+    if (group.kind == Group::Kind::plain) return {{plain(op, group)}};
     if (group.kind == Group::Kind::selected_gather) {
-      return step::SelectedGather{std::get<op::Gather>(op), selectable_output(graph_)};
+      return {{step::SelectedGather{std::get<op::Gather>(op), selectable_output(graph_)}}};
     }
     if (group.kind == Group::Kind::map) {
-      if (!affine) return step::Map{.activation = group.activation};
-      return step::Map{store_.keep(affine->scale), store_.keep(affine->bias), group.activation};
+      if (!affine) return {{step::Map{.activation = group.activation}}};
+      return {{step::Map{store_.keep(affine->scale), store_.keep(affine->bias), group.activation}}};
     }
-    const Layer layer(op, affine);
-    const op::Window window = layer.conv.window;
-    const auto linear = [&](const float* weights) {
-      return step::Linear{weights, store_.keep(layer.conv.bias), group.activation};
-    };
-    if (group.kind == Group::Kind::sparse) {
-      const History history = graph_.signature.input.history;
-      return step::Sparse{linear(by_plane(layer, history)), window, history};
-    }
-    if (group.kind == Group::Kind::pick) {
-      return step::Pick{linear(by_output(layer)), window, sources(group),
-                        selectable_output(graph_)};
-    }
-    if (window == op::Window{3, 3}) {
-      const Panels panels = panels_of(group, layer.conv.inputs, layer.conv.outputs);
-      return step::Winograd{linear(transformed(layer, tiling_, panels)), panels, tiling_,
-                            kernels_.four_rows};
-    }
-    const Panels panels = panels_of(group, layer.lines(), layer.conv.outputs);
-    const float* weights = affine ? in_panels(layer, panels) : in_shared_panels(layer, panels);
-    if (window.taps() > 1) return step::Unfold{linear(weights), panels, window};
-    return step::Dense{linear(weights), panels, layer.conv.outputs};
+    return with_weights(group, Layer(op, affine));
   }
 
  private:
-  Step::Kernel plain(Op& op) {
+  Draft with_weights(const Group& group, Layer layer) {
+    const op::Window window = layer.conv.window;
+    step::Linear linear{nullptr, store_.keep(layer.conv.bias), group.activation};
+    if (group.kind == Group::Kind::sparse) {
+      const History history = graph_.signature.input.history;
+      linear.weights = by_plane(layer, history);
+      return {{step::Sparse{linear, window, history}}};
+    }
+    if (group.kind == Group::Kind::pick) {
+      linear.weights = by_output(layer);
+      return {{step::Pick{linear, window, sources(group), selectable_output(graph_)}}};
+    }
+    const bool winograd = window == op::Window{3, 3} && kernels_.tiles != Tiles::none;
+    Panels panels(geometry_, winograd ? layer.conv.inputs : layer.lines(), layer.conv.outputs);
+    panels.integers = integers_for(group, panels.depth, winograd || window.taps() == 1);
+    Matrices matrices{std::move(layer), panels, {}, group.affine >= 0};
+    if (winograd) {
+      matrices.tiling = tiling_;
+      return {{step::Winograd{linear, panels, tiling_, kernels_.four_rows}}, std::move(matrices)};
+    }
+    if (window.taps() > 1) return {{step::Unfold{linear, panels, window}}, std::move(matrices)};
+    return {{step::Dense{linear, panels, matrices.layer.conv.outputs}}, std::move(matrices)};
+  }
+
+  Step::Kernel plain(Op& op, const Group& group) {
+    if (const auto* attention = std::get_if<op::Attention>(&op)) {
+      return step::Attention{*attention, attention_format(*attention, group)};
+    }
     if (const auto* norm = std::get_if<op::Norm>(&op)) {
       return step::Norm{norm->kind, norm->epsilon, store_.keep(norm->scale),
                         store_.keep(norm->bias)};
@@ -127,60 +112,23 @@ class Packer {
 
   /// A row of integers has one scale. So it must be whole vectors, or that would take in its
   /// neighbours, and it must not be joined from tensors whose sizes have nothing in common.
-  [[nodiscard]] Panels panels_of(const Group& group, std::size_t depth, std::size_t outputs) const {
-    Panels panels(geometry_, depth, outputs);
+  [[nodiscard]] const IntegerFormat* integers_for(const Group& group, std::size_t depth,
+                                                  bool can_round_rows) const {
     const bool joined = std::holds_alternative<op::Concat>(graph_.nodes[group.inputs[slot::x]].op);
-    if (kernels_.integers_for && depth % geometry_.lanes == 0 && !joined) {
-      panels.integers = kernels_.integers_for(depth);
-    }
-    return panels;
+    if (depth % geometry_.lanes != 0 || joined) return nullptr;
+    const IntegerFormat* digits = kernels_.digits_for ? kernels_.digits_for(depth) : nullptr;
+    if (digits || !can_round_rows || depth < kernels_.least_fixed_depth) return digits;
+    return kernels_.fixed_point;
   }
 
-  /// Room for so many matrices of floats, which `stored` must be given once they are written.
-  float* room_for(std::size_t matrices, Panels panels) {
-    if (!panels.integers) return store_.allocate(matrices * panels.size());
-    floats_.resize(matrices * panels.size());
-    return floats_.data();
-  }
-
-  const float* stored(const float* floats, std::size_t matrices, Panels panels) {
-    if (!panels.integers) return floats;
-    float* packed = store_.allocate(matrices * panels.stored_size());
-    for (std::size_t i = 0; i < matrices; ++i) {
-      panels.integers->pack(floats + i * panels.size(), panels, packed + i * panels.stored_size());
-    }
-    return packed;
-  }
-
-  const float* in_panels(const Layer& layer, Panels panels) {
-    constexpr std::size_t band = 16;  // Lines read side by side, so that both ends stream.
-    float* packed = room_for(1, panels);
-    for (std::size_t top = 0; top < panels.depth; top += band) {
-      for (std::size_t first = 0; first < panels.columns; first += panels.width) {
-        const std::size_t width = panels.width_at(first);
-        for (std::size_t line = top; line < std::min(panels.depth, top + band); ++line) {
-          layer.copy(line, first, width, packed + first * panels.depth + line * width);
-        }
-      }
-    }
-    return stored(packed, 1, panels);
-  }
-
-  /// All of the graph's weights existed at once, so equal addresses mean equal weights.
-  const float* in_shared_panels(const Layer& layer, Panels panels) {
-    const float*& packed = shared_[{layer.conv.weights.get(), layer.conv.outputs, panels.integers}];
-    if (!packed) packed = in_panels(layer, panels);
-    return packed;
-  }
-
-  const float* transformed(const Layer& layer, Tiling tiling, Panels panels) {
-    filters_.resize(layer.lines() * panels.columns);
-    for (std::size_t line = 0; line < layer.lines(); ++line) {
-      layer.copy(line, 0, panels.columns, &filters_[line * panels.columns]);
-    }
-    float* packed = room_for(tiling.products(), panels);
-    kernels_.transform_filters(filters_.data(), tiling, panels, packed);
-    return stored(packed, tiling.products(), panels);
+  [[nodiscard]] const IntegerFormat* attention_format(const op::Attention& attention,
+                                                      const Group& group) const {
+    const std::size_t depth = graph_.nodes[group.inputs[0]].shape.channels / attention.heads;
+    const std::size_t value_depth = graph_.nodes[group.head].shape.channels / attention.heads;
+    const std::size_t points = graph_.signature.input.board.points();
+    const bool fits = depth % geometry_.lanes == 0 && value_depth % geometry_.lanes == 0 &&
+                      depth >= 32 && std::max({depth, value_depth, points}) <= fixed::piece_depth;
+    return fits && kernels_.fixed_point_attention ? kernels_.fixed_point : nullptr;
   }
 
   const float* by_plane(const Layer& layer, History history) {
@@ -190,7 +138,8 @@ class Packer {
     float* packed = store_.allocate(layer.lines() * width);
     for (std::size_t line = 0; line < layer.lines(); ++line) {
       const std::size_t reversed_tap = taps - 1 - line / planes;
-      layer.copy(line, 0, width, packed + (line % planes * taps + reversed_tap) * width);
+      layer.copy({line, line + 1}, {0, width},
+                 packed + (line % planes * taps + reversed_tap) * width);
     }
     const std::size_t size = taps * width;
     for (int plane = layer.conv.inputs - 1; plane > 0; --plane) {
@@ -245,13 +194,14 @@ class Packer {
   const float* turns(const op::Rotate& rotate, int axis, int coordinates) {
     const std::size_t width = geometry_.pad(rotate.frequencies.size());
     std::vector<float> table(2 * width * coordinates);
-    for (int i = 0; i < coordinates; ++i) {
-      float* cosines = &table[2 * width * i];
-      float* sines = cosines + width;
-      for (std::size_t c = 0; c < rotate.frequencies.size(); c += 2) {
-        const double angle = i * double{rotate.frequencies[c + axis]};
-        cosines[c] = cosines[c + 1] = static_cast<float>(std::cos(angle));
-        sines[c + 1] = static_cast<float>(std::sin(angle));
+    for (std::size_t c = 0; c < rotate.frequencies.size(); c += 2) {
+      const std::complex<double> step = std::polar<double>(1, rotate.frequencies[c + axis]);
+      std::complex<double> turn = 1;
+      for (int i = 0; i < coordinates; ++i, turn *= step) {
+        float* cosines = &table[2 * width * i];
+        float* sines = cosines + width;
+        cosines[c] = cosines[c + 1] = static_cast<float>(turn.real());
+        sines[c + 1] = static_cast<float>(turn.imag());
         sines[c] = -sines[c + 1];
       }
     }
@@ -263,9 +213,6 @@ class Packer {
   Geometry geometry_;
   Tiling tiling_;
   WeightStore& store_;
-  std::map<std::tuple<const void*, int, const void*>, const float*> shared_;
-  std::vector<float> filters_;
-  std::vector<float> floats_;
 };
 
 }  // namespace hornbeam::nn::detail::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
@@ -100,6 +101,15 @@ struct Rotate {
   const float* by_y = nullptr;
 };
 
+/// Puts each run of `depth` channels in fixed point, for the Dense steps that read it.
+struct Round {
+  std::size_t depth = 0;
+};
+
+struct Attention : op::Attention {
+  const IntegerFormat* fixed_point = nullptr;  ///< Of both products, or null for floats.
+};
+
 /// A flat Gather whose values matter only where a row selects them.
 struct SelectedGather {
   op::Gather gather{};
@@ -113,14 +123,40 @@ using Move = std::variant<op::Planes, op::Globals, op::Constant, op::Gather, op:
 }  // namespace step
 
 struct Step {
-  using Kernel =
-      std::variant<step::Move, step::Dense, step::Winograd, step::Unfold, step::Sparse, step::Pick,
-                   step::Map, step::Norm, step::Rotate, op::Pool, op::Attention, op::Pairs>;
+  using Kernel = std::variant<step::Move, step::Dense, step::Winograd, step::Unfold, step::Sparse,
+                              step::Pick, step::Map, step::Norm, step::Rotate, step::Round,
+                              step::Attention, op::Pool, op::Pairs>;
 
   Kernel kernel{};
   Operands inputs = no_operands;
   int output = -1;  ///< The node whose value it computes.
   OutputSet needed_by = 0;
+  int rounded = -1;  ///< Of a Map or a Norm: a tensor that gets the same values in fixed point.
+};
+
+struct Range {
+  std::size_t first = 0;
+  std::size_t last = 0;
+
+  [[nodiscard]] constexpr std::size_t size() const { return last - first; }
+  /// What lies from `start` up to `end`, counted from `start`.
+  [[nodiscard]] constexpr Range within(std::size_t start, std::size_t end) const {
+    return {std::clamp(first, start, end) - start, std::clamp(last, start, end) - start};
+  }
+};
+
+/// One thread's piece of a step. All parts of a phase end before the next phase begins.
+struct Part {
+  std::size_t index = 0;
+  std::size_t count = 1;
+  int phase = 0;
+
+  /// Its even share of so many items, which starts at a multiple of `grain`.
+  [[nodiscard]] constexpr Range of(std::size_t items, std::size_t grain = 1) const {
+    if (count == 1) return {0, items};
+    const std::size_t grains = divide_up(items, grain);
+    return {grains * index / count * grain, std::min(items, grains * (index + 1) / count * grain)};
+  }
 };
 
 /// A tensor of all rows of a chunk, as [vector][stride]. Every step writes the padding beyond the
@@ -140,9 +176,11 @@ struct Chunk {
   std::span<const Board> boards{};
   const std::size_t* starts = nullptr;  ///< The points before each row, and then their total.
   const View* tensors = nullptr;        ///< By node.
-  float* scratch = nullptr;
+  float* scratch = nullptr;             ///< This thread's own.
+  float* planes = nullptr;       ///< For Winograd's transformed tiles, which all threads share.
   const float* zeros = nullptr;  ///< As many as any tensor has channels.
   const float* ones = nullptr;
+  Part part{};
 
   [[nodiscard]] std::size_t rows() const { return boards.size(); }
   [[nodiscard]] ConstRow input(std::size_t row) const { return session->input(first_row + row); }
@@ -151,6 +189,10 @@ struct Chunk {
 
   [[nodiscard]] std::size_t vectors(const View& view) const {
     return view.shape.spatial ? starts[rows()] : rows();
+  }
+  /// Those of a row that belong to this part.
+  [[nodiscard]] Range points_of(std::size_t row) const {
+    return part.of(starts[rows()], row_grain).within(starts[row], starts[row + 1]);
   }
   /// The first vector of a row. Null if the operand is absent.
   [[nodiscard]] float* start(const View& view, std::size_t row) const {
@@ -171,7 +213,30 @@ struct Product {
   const float* skip = nullptr;  ///< May be null.
   std::size_t skip_stride = 0;
   Activation activation = Activation::identity;
+
+  [[nodiscard]] Product with_rows(Range range) const {
+    Product part = *this;
+    part.rows = range.size();
+    part.a += range.first * a_stride;
+    part.c += range.first * c_stride;
+    if (skip) part.skip += range.first * skip_stride;
+    return part;
+  }
+
+  /// `weights` are those of the first of them.
+  [[nodiscard]] Product with_columns(Range range, const float* weights) const {
+    Product part = *this;
+    part.panels.columns = range.size();
+    part.b = weights;
+    part.c += range.first;
+    if (bias) part.bias += range.first;
+    if (skip) part.skip += range.first;
+    return part;
+  }
 };
+
+/// The largest of Winograd's tiles that a network may take. Each rounds worse than the one before.
+enum class Tiles { none, four, five, wide };
 
 /// The entry points of one instruction set.
 struct Kernels {
@@ -180,10 +245,13 @@ struct Kernels {
   void (*run)(const Step&, const Chunk&) = nullptr;
   /// From [tap][input][padded output] to the weights of a step::Winograd.
   void (*transform_filters)(const float* filters, Tiling, Panels, float* packed) = nullptr;
-  /// If set, gives the format for a matrix of that depth, or null where floats are faster.
-  const IntegerFormat* (*integers_for)(std::size_t depth) = nullptr;
-  /// Whether the outer cache can feed a core the larger weights of a wide Tiling.
-  bool wide_tiles = true;
+  /// If set, gives the format for a matrix of that depth, or null where the next is faster.
+  const IntegerFormat* (*digits_for)(std::size_t depth) = nullptr;
+  const IntegerFormat* fixed_point = nullptr;  ///< Null for single precision.
+  /// Below this, rounding the inputs costs more than the products gain.
+  std::size_t least_fixed_depth = 32;
+  bool fixed_point_attention = true;
+  Tiles tiles = Tiles::wide;
   /// Whether Winograd's products are faster in register tiles of four rows than in the tallest.
   bool four_rows = false;
 };

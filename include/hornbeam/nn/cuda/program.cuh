@@ -116,7 +116,7 @@ class DeviceSession final : public Session {
  private:
   void forget_priors(std::size_t row) override { moves_[row].request = {}; }
 
-  void compute(std::size_t rows, OutputSet wanted) override {
+  void compute(std::size_t rows, OutputSet wanted, Team* /*team*/) override {
     const auto moves = std::span<const Moves>(moves_).first(rows);
     answered_rows_ = 0;
     for (std::size_t row = 0; row < rows; ++row) {

@@ -54,6 +54,7 @@ inline OnnxOptions completed(OnnxOptions options) {
   need(options.device >= 0, "has no device " + std::to_string(options.device));
   need(options.max_batch >= 1 && options.max_batch <= 1 << 16,
        "takes a max_batch of 1 to 65536, not " + std::to_string(options.max_batch));
+  if (options.precision == Precision::automatic) options.precision = Precision::fp32;
   need(options.precision != Precision::int16, "has no int16");
   need(tensorrt || options.precision == Precision::fp32,
        "has half precision with the tensorrt provider only, not " + short_name(options.provider));

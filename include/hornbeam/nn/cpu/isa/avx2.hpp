@@ -3,7 +3,18 @@
 #include "hornbeam/nn/cpu/isa/common.hpp"
 
 #ifdef __x86_64__
+#include <cpuid.h>
 #include <immintrin.h>
+
+namespace hornbeam::nn::detail::cpu::avx2 {
+
+/// Not every compiler's `__builtin_cpu_supports` knows AVX-VNNI.
+inline bool has_vnni() {
+  unsigned a = 0, b = 0, c = 0, d = 0;
+  return __get_cpuid_count(7, 1, &a, &b, &c, &d) != 0 && (a & 1U << 4U) != 0;
+}
+
+}  // namespace hornbeam::nn::detail::cpu::avx2
 
 HORNBEAM_BEGIN_TARGET("avx2,fma")
 
@@ -11,6 +22,7 @@ HORNBEAM_BEGIN_TARGET("avx2,fma")
 namespace hornbeam::nn::detail::cpu::avx2 {
 
 using Vec [[gnu::vector_size(32)]] = float;
+using Ints [[gnu::vector_size(32)]] = std::int32_t;
 
 inline constexpr const char* name = "avx2";
 inline constexpr std::size_t lanes = 8;
@@ -34,7 +46,8 @@ HORNBEAM_INLINE Vec nearest(Vec x) {
 }
 
 HORNBEAM_INLINE Vec scale(Vec x, Vec n) {
-  return x * _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvttps_epi32(n + 127.0f), 23));
+  const __m256i exponent = _mm256_slli_epi32(_mm256_cvttps_epi32(n), 23);
+  return _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(x), exponent));
 }
 
 HORNBEAM_INLINE Vec zip_low(Vec a, Vec b) {
@@ -45,31 +58,31 @@ HORNBEAM_INLINE Vec zip_high(Vec a, Vec b) {
   return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
 }
 
-// For fixed point.
-using Ints [[gnu::vector_size(32)]] = std::int32_t;
-
+HORNBEAM_INLINE Vec zip_fours_low(Vec a, Vec b) { return _mm256_unpacklo_ps(a, b); }
+HORNBEAM_INLINE Vec zip_fours_high(Vec a, Vec b) { return _mm256_unpackhi_ps(a, b); }
+HORNBEAM_INLINE Vec even_fours(Vec a, Vec b) { return _mm256_permute2f128_ps(a, b, 0x20); }
+HORNBEAM_INLINE Vec odd_fours(Vec a, Vec b) { return _mm256_permute2f128_ps(a, b, 0x31); }
 HORNBEAM_INLINE Vec root(Vec x) { return _mm256_sqrt_ps(x); }
 
-/// Each lane of `a` and `b` holds two 16-bit integers, and each of `sums` one of 32 bits. In
-/// assembly, because g++ would do all of a tile's multiplications first, and run out of registers.
-HORNBEAM_INLINE Vec add_pair_products(Vec a, Vec b, Vec sums) {
-  Vec products;
-  __asm__("vpmaddwd {%3, %2, %1|%1, %2, %3}\n\tvpaddd {%1, %0, %0|%0, %0, %1}"
-          : "+x"(sums), "=&x"(products)
-          : "x"(a), "x"(b));
-  return sums;
-}
-
-/// As 16-bit integers, which take half a vector's room.
-HORNBEAM_INLINE void store_rounded(float* to, Vec x) {
-  const __m256i whole = _mm256_cvtps_epi32(x);
-  _mm_storeu_si128(
-      reinterpret_cast<__m128i*>(to),
-      _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1)));
+HORNBEAM_INLINE Vec join_low_halves(Vec a, Vec b) {
+  const __m256i high = _mm256_slli_epi32(_mm256_castps_si256(b), 16);
+  return _mm256_castsi256_ps(_mm256_blend_epi16(_mm256_castps_si256(a), high, 0xaa));
 }
 
 #include "hornbeam/nn/cpu/kernels/all.inc"
 #include "hornbeam/nn/cpu/kernels/fixed_point.inc"
+#include "hornbeam/nn/cpu/kernels/pairs_avx2.inc"
+
+/// AVX-VNNI's instruction for both. In assembly, so that the other kernels stay free of it.
+struct DotProduct {
+  HORNBEAM_INLINE static Vec add(Vec a, Vec b, Vec sums) {
+    __asm__("%{vex%} vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+x"(sums) : "x"(a), "x"(b));
+    return sums;
+  }
+};
+
+inline constexpr const IntegerFormat* plain_fixed_point = &fixed_point<MultiplyThenAdd>;
+inline constexpr const IntegerFormat* vnni_fixed_point = &fixed_point<OneInstruction<DotProduct>>;
 
 }  // namespace hornbeam::nn::detail::cpu::avx2
 

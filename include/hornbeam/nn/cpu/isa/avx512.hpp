@@ -11,6 +11,7 @@ HORNBEAM_BEGIN_TARGET("avx512f,avx512vl,avx512dq,avx2,fma")
 namespace hornbeam::nn::detail::cpu::avx512 {
 
 using Vec [[gnu::vector_size(64)]] = float;
+using Ints [[gnu::vector_size(64)]] = std::int32_t;
 
 inline constexpr const char* name = "avx512";
 inline constexpr std::size_t lanes = 16;
@@ -50,24 +51,29 @@ HORNBEAM_INLINE Vec zip_high(Vec a, Vec b) {
       a, _mm512_set_epi32(31, 15, 30, 14, 29, 13, 28, 12, 27, 11, 26, 10, 25, 9, 24, 8), b);
 }
 
-// For fixed point; see avx2.hpp.
-using Ints [[gnu::vector_size(64)]] = std::int32_t;
-
+HORNBEAM_INLINE Vec zip_fours_low(Vec a, Vec b) { return _mm512_maskz_unpacklo_ps(all, a, b); }
+HORNBEAM_INLINE Vec zip_fours_high(Vec a, Vec b) { return _mm512_maskz_unpackhi_ps(all, a, b); }
+HORNBEAM_INLINE Vec even_fours(Vec a, Vec b) { return _mm512_maskz_shuffle_f32x4(all, a, b, 0x88); }
+HORNBEAM_INLINE Vec odd_fours(Vec a, Vec b) { return _mm512_maskz_shuffle_f32x4(all, a, b, 0xdd); }
 HORNBEAM_INLINE Vec root(Vec x) { return _mm512_maskz_sqrt_ps(all, x); }
 
-/// In assembly, so that the rest of these kernels stay free of VNNI, which Skylake lacks.
-HORNBEAM_INLINE Vec add_pair_products(Vec a, Vec b, Vec sums) {
-  __asm__("vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+v"(sums) : "v"(a), "v"(b));
-  return sums;
-}
-
-HORNBEAM_INLINE void store_rounded(float* to, Vec x) {
-  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
-                      _mm512_maskz_cvtsepi32_epi16(all, _mm512_maskz_cvtps_epi32(all, x)));
+HORNBEAM_INLINE Vec join_low_halves(Vec a, Vec b) {
+  return reinterpret_cast<Vec>((reinterpret_cast<Ints>(a) & 0xffff) | reinterpret_cast<Ints>(b)
+                                                                          << 16);
 }
 
 #include "hornbeam/nn/cpu/kernels/all.inc"
 #include "hornbeam/nn/cpu/kernels/fixed_point.inc"
+
+/// In assembly, so that the other kernels stay free of VNNI, which Skylake lacks.
+struct DotProduct {
+  HORNBEAM_INLINE static Vec add(Vec a, Vec b, Vec sums) {
+    __asm__("vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+v"(sums) : "v"(a), "v"(b));
+    return sums;
+  }
+};
+
+inline constexpr const IntegerFormat* vnni_fixed_point = &fixed_point<OneInstruction<DotProduct>>;
 
 }  // namespace hornbeam::nn::detail::cpu::avx512
 

@@ -29,6 +29,15 @@ HORNBEAM_INLINE Vec scale(Vec x, Vec n) {
 HORNBEAM_INLINE Vec swap_pairs(Vec x) { return vrev64q_f32(x); }
 HORNBEAM_INLINE Vec zip_low(Vec a, Vec b) { return vzip1q_f32(a, b); }
 HORNBEAM_INLINE Vec zip_high(Vec a, Vec b) { return vzip2q_f32(a, b); }
+HORNBEAM_INLINE Vec zip_fours_low(Vec a, Vec b) { return zip_low(a, b); }
+HORNBEAM_INLINE Vec zip_fours_high(Vec a, Vec b) { return zip_high(a, b); }
+HORNBEAM_INLINE Vec even_fours(Vec a, Vec /*b*/) { return a; }
+HORNBEAM_INLINE Vec odd_fours(Vec /*a*/, Vec b) { return b; }
+HORNBEAM_INLINE Vec root(Vec x) { return vsqrtq_f32(x); }
+
+HORNBEAM_INLINE Vec join_low_halves(Vec a, Vec b) {
+  return vreinterpretq_f32_s16(vtrn1q_s16(vreinterpretq_s16_f32(a), vreinterpretq_s16_f32(b)));
+}
 
 #include "hornbeam/nn/cpu/kernels/all.inc"
 

@@ -1,11 +1,13 @@
 // The kernels, written once. Each file in isa/ includes this inside its own namespace, after its
 // vector type. They hold no lambdas, which some compilers build for the default instruction set.
 //
-// A value is computed by the same operations in the same order wherever its row lies in a chunk.
-// That is what makes results independent of the batch, to the last bit.
+// A value is computed by the same operations in the same order wherever its row lies in a chunk
+// or a part. That is what makes results independent of the batch and the threads, to the last bit.
 
 // clang-format off
 #include "hornbeam/nn/cpu/kernels/math.inc"
+#include "hornbeam/nn/cpu/kernels/reduce.inc"
+#include "hornbeam/nn/cpu/kernels/rounding.inc"
 #include "hornbeam/nn/cpu/kernels/gemm.inc"
 #include "hornbeam/nn/cpu/kernels/winograd_square.inc"
 #include "hornbeam/nn/cpu/kernels/winograd_wide.inc"

@@ -143,21 +143,17 @@ void multiply_block(const Product& p) {
 /// A Unit must be alive on this thread.
 template <int Digits>
 void multiply_digits(const Product& whole) {
-  const float* b = whole.b;
-  for (std::size_t left = 0; left < whole.panels.columns; left += block_width) {
-    Product p = whole;
-    p.panels.columns = std::min(block_width, whole.panels.columns - left);
-    p.c += left;
-    if (p.bias) p.bias += left;
-    if (p.skip) p.skip += left;
+  const std::size_t slab = packed_size<Digits>(whole.panels.depth, slab_columns);
+  for (std::size_t left = 0; left < whole.panels.columns; left += slab_columns) {
+    Product p = whole.with_columns({left, std::min(left + slab_columns, whole.panels.columns)},
+                                   whole.b + left / slab_columns * slab);
     for (std::size_t top = 0; top < whole.panels.depth; top += block_depth) {
       p.panels.depth = std::min(block_depth, whole.panels.depth - top);
       p.a = whole.a + top;
-      p.b = b;
       p.activation =
           top + block_depth < whole.panels.depth ? Activation::identity : whole.activation;
       multiply_block<Digits>(p);
-      b += p.panels.columns / lanes * strip_size<Digits>(p.panels.depth);
+      p.b += p.panels.columns / lanes * strip_size<Digits>(p.panels.depth);
       // Later blocks add to the first.
       p.bias = nullptr;
       p.skip = p.c;
@@ -173,6 +169,5 @@ inline constexpr IntegerFormat digits{packed_size<Digits>, pack_digits<Digits>,
 /// A step that is only partly filled costs as much as a whole one, which shallow matrices feel.
 template <int Digits>
 const IntegerFormat* digits_for(std::size_t depth) {
-  if (depth == step_depth || depth >= 2 * step_depth) return &digits<Digits>;
-  return Digits == 2 ? fixed_point_for(depth) : nullptr;
+  return depth == step_depth || depth >= 2 * step_depth ? &digits<Digits> : nullptr;
 }

@@ -2,11 +2,10 @@
 // and Yokota, 2024). Each row of inputs and each column of weights is scaled by its largest value.
 // Three digits then hold that value as exactly as a float does, and two stand for int16.
 
-/// Matrices are cut into blocks, in the order of their use, that stay in the second cache. A block
+/// Slabs are cut into blocks, in the order of their use, that stay in the second cache. A block
 /// is a run of strips of 16 columns: a line with their units, and then the tiles of each step in
 /// depth.
 inline constexpr std::size_t block_depth = 256;
-inline constexpr std::size_t block_width = 512;
 inline constexpr std::size_t step_depth = 4 * lanes;
 
 /// A tile for each digit, the highest first.
@@ -88,9 +87,9 @@ constexpr std::size_t strip_size(std::size_t depth) {
 
 /// With room for the unit to read on.
 template <int Digits>
-std::size_t packed_size(const Panels& panels) {
-  const std::size_t lines = divide_up(panels.depth, block_depth) + Digits * panels.depth / 4;
-  return lines * panels.columns + (round_up(panels.depth, step_depth) - panels.depth) / 4 * lanes;
+std::size_t packed_size(std::size_t depth, std::size_t columns) {
+  const std::size_t lines = divide_up(depth, block_depth) + Digits * depth / 4;
+  return lines * columns + (round_up(depth, step_depth) - depth) / 4 * lanes;
 }
 
 template <int Digits>
@@ -114,16 +113,12 @@ void pack_strip(const float* from, std::size_t stride, std::size_t depth, float*
 }
 
 template <int Digits>
-void pack_digits(const float* from, const Panels& panels, float* to) {
-  for (std::size_t left = 0; left < panels.columns; left += block_width) {
-    for (std::size_t top = 0; top < panels.depth; top += block_depth) {
-      const std::size_t depth = std::min(block_depth, panels.depth - top);
-      for (std::size_t c = left; c < std::min(panels.columns, left + block_width); c += lanes) {
-        const std::size_t first = c - c % panels.width;
-        const std::size_t width = panels.width_at(first);
-        pack_strip<Digits>(from + first * panels.depth + top * width + c - first, width, depth, to);
-        to += strip_size<Digits>(depth);
-      }
+void pack_digits(const float* from, std::size_t stride, std::size_t depth, std::size_t columns,
+                 float* to) {
+  for (std::size_t top = 0; top < depth; top += block_depth) {
+    const std::size_t lines = std::min(block_depth, depth - top);
+    for (std::size_t c = 0; c < columns; c += lanes, to += strip_size<Digits>(lines)) {
+      pack_strip<Digits>(from + top * stride + c, stride, lines, to);
     }
   }
 }

@@ -12,34 +12,24 @@ struct Strip {
   const float* skip = nullptr;
   std::size_t skip_stride = 0;
   Activation activation = Activation::identity;
-  const float* row_units = nullptr;  ///< These two in fixed point only.
-  const float* column_units = nullptr;
-};
-
-/// How a sum of products begins, grows and becomes a float with its bias.
-struct FloatingPoint {
-  HORNBEAM_INLINE static Vec start(const Strip& strip, std::size_t column) {
-    return strip.bias ? load(strip.bias + column) : splat(0);
-  }
-  HORNBEAM_INLINE static Vec add(Vec a, Vec b, Vec sum) { return fma(a, b, sum); }
-  HORNBEAM_INLINE static Vec end(Vec sum, const Strip& /*strip*/, std::size_t /*row*/,
-                                 std::size_t /*column*/) {
-    return sum;
-  }
 };
 
 /// Weights are stored in the order of their use. Each tile fetches a share of the next strip's, so
 /// that the wait for memory is spread over all the arithmetic.
 struct Lookahead {
   const char* next;
-  std::size_t pace;  ///< Bytes for each step in depth; at most two cache lines.
+  std::size_t pace;  ///< Bytes for each turn of a loop; at most two cache lines.
 };
 
 constexpr std::size_t pace_of(std::size_t width, std::size_t tiles) {
   return std::min(divide_up(width * sizeof(float), tiles), 2 * line_bytes);
 }
 
-template <class Sum, std::size_t Rows, std::size_t Vectors>
+struct FloatingPoint {
+  HORNBEAM_INLINE static Vec add(Vec a, Vec b, Vec sum) { return fma(a, b, sum); }
+};
+
+template <class Sum = FloatingPoint, std::size_t Rows, std::size_t Vectors>
 HORNBEAM_INLINE void accumulate(const Strip& strip, std::size_t row, Lookahead& ahead,
                                 Vec (&sums)[Rows][Vectors]) {
   const std::size_t a_stride = strip.a_stride;
@@ -71,34 +61,33 @@ HORNBEAM_INLINE void store_tile(const Vec (&sums)[Rows][Vectors], float* to, std
   }
 }
 
+template <std::size_t Rows, std::size_t Vectors>
+HORNBEAM_INLINE void add_tile(const float* from, std::size_t stride, Vec (&sums)[Rows][Vectors]) {
+  HORNBEAM_UNROLL for (std::size_t r = 0; r < Rows; ++r, from += stride) {
+    HORNBEAM_UNROLL for (std::size_t v = 0; v < Vectors; ++v) sums[r][v] += load(from + v * lanes);
+  }
+}
+
+template <std::size_t Rows, std::size_t Vectors>
+HORNBEAM_INLINE void rectify_tile(Vec (&sums)[Rows][Vectors]) {
+  HORNBEAM_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+    HORNBEAM_UNROLL for (Vec& sum : sums[r]) sum = max(splat(0), sum);
+  }
+}
+
 /// Computes rows `first` up to `last` of a strip, in register tiles. Returns where to fetch next.
-template <class Sum, std::size_t Rows, std::size_t Vectors>
+template <std::size_t Rows, std::size_t Vectors>
 const char* multiply_tiles(const Strip& strip, std::size_t first, std::size_t last,
                            Lookahead ahead) {
   for (std::size_t row = first; row < last; row += Rows) {
     Vec sums[Rows][Vectors];
     HORNBEAM_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
-      const Vec start = Sum::start(strip, v * lanes);
+      const Vec start = strip.bias ? load(strip.bias + v * lanes) : splat(0);
       HORNBEAM_UNROLL for (std::size_t r = 0; r < Rows; ++r) sums[r][v] = start;
     }
-    accumulate<Sum>(strip, row, ahead, sums);
-    HORNBEAM_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
-      HORNBEAM_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-        sums[r][v] = Sum::end(sums[r][v], strip, row + r, v * lanes);
-      }
-    }
-    if (strip.skip) {
-      const float* skip = strip.skip + row * strip.skip_stride;
-      HORNBEAM_UNROLL for (std::size_t r = 0; r < Rows; ++r, skip += strip.skip_stride) {
-        HORNBEAM_UNROLL for (std::size_t v = 0; v < Vectors; ++v) sums[r][v] +=
-            load(skip + v * lanes);
-      }
-    }
-    if (strip.activation == Activation::relu) {
-      HORNBEAM_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-        HORNBEAM_UNROLL for (Vec& sum : sums[r]) sum = max(splat(0), sum);
-      }
-    }
+    accumulate(strip, row, ahead, sums);
+    if (strip.skip) add_tile(strip.skip + row * strip.skip_stride, strip.skip_stride, sums);
+    if (strip.activation == Activation::relu) rectify_tile(sums);
     const Patch c{strip.c + row * strip.c_stride, strip.c_stride, Rows, Vectors * lanes};
     store_tile(sums, c.data, c.stride);
     finish(strip.activation, c);
@@ -114,14 +103,14 @@ constexpr std::size_t most_rows(std::size_t vectors) {
   return std::min(max_tile_rows, tile_rows * panel_vectors / vectors);
 }
 
-template <class Sum, class Indices>
+template <class Indices>
 struct TileKernels;
 
 /// By [vectors - 1][rows - 1].
-template <class Sum, std::size_t... I>
-struct TileKernels<Sum, std::index_sequence<I...>> {
-  static constexpr decltype(&multiply_tiles<Sum, 1, 1>) table[] = {
-      multiply_tiles<Sum, std::min(I % max_tile_rows + 1, most_rows(I / max_tile_rows + 1)),
+template <std::size_t... I>
+struct TileKernels<std::index_sequence<I...>> {
+  static constexpr decltype(&multiply_tiles<1, 1>) table[] = {
+      multiply_tiles<std::min(I % max_tile_rows + 1, most_rows(I / max_tile_rows + 1)),
                      I / max_tile_rows + 1>...};
 };
 
@@ -138,9 +127,8 @@ struct Cut {
     return {width, rows / tiles, rows % tiles * (rows / tiles + 1), pace_of(width, tiles)};
   }
 
-  template <class Sum>
   HORNBEAM_INLINE void multiply(const Strip& strip, std::size_t rows) const {
-    using Table = TileKernels<Sum, std::make_index_sequence<max_tile_rows * panel_vectors>>;
+    using Table = TileKernels<std::make_index_sequence<max_tile_rows * panel_vectors>>;
     const auto* kernel = Table::table + (width / lanes - 1) * max_tile_rows + height - 1;
     const char* next = reinterpret_cast<const char*>(strip.b + strip.depth * width);
     if (tall_rows > 0) next = kernel[1](strip, 0, tall_rows, {next, pace});
@@ -152,6 +140,7 @@ struct Cut {
 inline constexpr std::size_t max_depth = 512;
 
 inline void multiply(const Product& p) {
+  if (p.rows == 0 || p.panels.columns == 0) return;
   if (p.panels.integers) return p.panels.integers->multiply(p);
   const std::size_t depth = p.panels.depth;
   const std::size_t piece =
@@ -165,7 +154,7 @@ inline void multiply(const Product& p) {
     std::size_t skip_stride = p.skip_stride;
     for (std::size_t k = 0; k < depth; k += piece) {
       const Activation activation = k + piece < depth ? Activation::identity : p.activation;
-      cut.multiply<FloatingPoint>(
+      cut.multiply(
           {p.a + k, p.a_stride, p.b + first * depth + k * width, std::min(piece, depth - k),
            p.c + first, p.c_stride, bias, skip, skip_stride, activation},
           p.rows);
@@ -182,7 +171,8 @@ inline void multiply_runs(Product product, std::size_t outputs, const View& x, c
                           const Chunk& chunk) {
   const std::size_t runs = y.shape.channels / outputs;
   product.c = chunk.scratch;
-  for (std::size_t v = 0; v < chunk.vectors(y); ++v) {
+  const Range vectors = chunk.part.of(chunk.vectors(y));
+  for (std::size_t v = vectors.first; v < vectors.last; ++v) {
     for (std::size_t first = 0; first < runs; first += unfolded_points) {
       product.rows = std::min(unfolded_points, runs - first);
       product.a = x.at(v) + first * product.a_stride;
@@ -194,6 +184,16 @@ inline void multiply_runs(Product product, std::size_t outputs, const View& x, c
   }
 }
 
+/// The share of a layer with few rows, whose time goes to reading its weights.
+inline Product columns_of(const Product& whole, const Part& part) {
+  const Panels& panels = whole.panels;
+  const std::size_t grain = panels.integers ? slab_columns : panels.width;
+  const std::size_t size =
+      panels.integers ? panels.integers->size(panels.depth, grain) : panels.depth * grain;
+  const Range columns = part.of(panels.columns, grain);
+  return whole.with_columns(columns, whole.b + columns.first / grain * size);
+}
+
 inline void run(const step::Dense& dense, const Step& step, const Chunk& chunk) {
   const View x = chunk.tensor(step.inputs[slot::x]);
   const View skip = chunk.tensor(step.inputs[slot::skip]);
@@ -202,7 +202,7 @@ inline void run(const step::Dense& dense, const Step& step, const Chunk& chunk) 
   const std::size_t runs = y.shape.channels / dense.outputs;
   const Product product{chunk.vectors(y) * runs,
                         x.data,
-                        runs == 1 ? x.stride : panels.depth,
+                        runs == 1 ? x.stride : x.shape.channels / runs,
                         dense.weights,
                         panels,
                         y.data,
@@ -212,7 +212,8 @@ inline void run(const step::Dense& dense, const Step& step, const Chunk& chunk) 
                         skip.stride,
                         dense.activation};
   if (runs * product.a_stride == x.stride && (runs == 1 || dense.outputs % lanes == 0)) {
-    multiply(product);
+    multiply(y.shape.spatial ? product.with_rows(chunk.part.of(product.rows, row_grain))
+                             : columns_of(product, chunk.part));
   } else {
     multiply_runs(product, dense.outputs, x, y, chunk);
   }
@@ -226,9 +227,9 @@ inline void run(const step::Unfold& conv, const Step& step, const Chunk& chunk) 
   for (std::size_t row = 0; row < chunk.rows(); ++row) {
     const Board board = chunk.boards[row];
     const View source{chunk.start(x, row), x.stride, x.shape};
-    const std::size_t points = board.points();
-    for (std::size_t first = 0; first < points; first += unfolded_points) {
-      const std::size_t count = std::min(unfolded_points, points - first);
+    const Range points = chunk.points_of(row);
+    for (std::size_t first = points.first; first < points.last; first += unfolded_points) {
+      const std::size_t count = std::min(unfolded_points, points.last - first);
       for (std::size_t i = 0; i < count; ++i) {
         unfold(source, board, conv.window, static_cast<int>(first + i), chunk.scratch + i * depth);
       }

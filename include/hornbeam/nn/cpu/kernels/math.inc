@@ -32,6 +32,15 @@ HORNBEAM_INLINE Vec exp2(Vec x) {
   return scale(fma(f, p, splat(1)), whole);
 }
 
+/// The same with a relative error of 8e-5, which is that of fixed point.
+HORNBEAM_INLINE Vec coarse_exp2(Vec x) {
+  x = max(splat(-125), x);
+  const Vec whole = nearest(x);
+  const Vec f = x - whole;
+  const Vec p = fma(f, fma(f, splat(0.05517167f), splat(0.24261112f)), splat(0.69326099f));
+  return scale(fma(f, p, splat(0.99992807f)), whole);
+}
+
 template <Activation Function>
 HORNBEAM_INLINE Vec activated(Vec x) {
   const Vec zero = splat(0);

@@ -21,24 +21,34 @@ struct MapRow {
   /// Whether the same offset, factor and shift serve all points.
   [[nodiscard]] bool uniform() const { return offset.stride + factor.stride + shift.stride == 0; }
 
-  /// For `Points` vectors of y from `first` on, which share those three.
+  /// For `Points` vectors from `first` on, which share those three.
   template <std::size_t Points>
-  HORNBEAM_INLINE void apply(std::size_t first, const View& y) const {
-    for (std::size_t c = 0; c < y.stride; c += lanes) {
+  HORNBEAM_INLINE void apply(std::size_t first, float* y, std::size_t width) const {
+    for (std::size_t c = 0; c < width; c += lanes) {
       const Vec plus = load(offset.at(first) + c);
       const Vec times = load(factor.at(first) + c);
       const Vec then = load(shift.at(first) + c);
-      HORNBEAM_UNROLL for (std::size_t v = first; v != first + Points; ++v) {
-        const Vec mapped = fma(load(x.at(v) + c) + plus, times, then);
-        store(y.at(v) + c, max(splat(floor), mapped + load(skip.at(v) + c)));
+      HORNBEAM_UNROLL for (std::size_t i = 0; i < Points; ++i) {
+        const Vec mapped = fma(load(x.at(first + i) + c) + plus, times, then);
+        store(y + i * width + c, max(splat(floor), mapped + load(skip.at(first + i) + c)));
       }
     }
+  }
+
+  HORNBEAM_INLINE void apply(std::size_t first, const Patch& y) const {
+    constexpr std::size_t group = 4;
+    std::size_t i = 0;
+    for (; uniform() && i + group <= y.rows; i += group) {
+      apply<group>(first + i, y.data + i * y.width, y.width);
+    }
+    for (; i < y.rows; ++i) apply<1>(first + i, y.data + i * y.width, y.width);
   }
 };
 
 inline void run(const step::Map& map, const Step& step, const Chunk& chunk) {
-  constexpr std::size_t group = 4;
-  const View all = chunk.tensor(step.output);
+  const Destination to(step, chunk);
+  const bool spatial = to.floats.shape.spatial;
+  const std::size_t width = to.floats.stride;
   for (std::size_t row = 0; row < chunk.rows(); ++row) {
     const MapRow terms{{chunk, step.inputs[slot::x], row, nullptr},
                        {chunk, step.inputs[slot::offset], row, chunk.zeros},
@@ -46,12 +56,15 @@ inline void run(const step::Map& map, const Step& step, const Chunk& chunk) {
                        {chunk, step.inputs[slot::shift], row, map.bias ? map.bias : chunk.zeros},
                        {chunk, step.inputs[slot::skip], row, chunk.zeros},
                        floor_of(map.activation)};
-    const View y{chunk.start(all, row), all.stride, all.shape};
-    const std::size_t vectors = y.shape.vectors(chunk.boards[row]);
-    std::size_t v = 0;
-    for (; terms.uniform() && v + group <= vectors; v += group) terms.apply<group>(v, y);
-    for (; v < vectors; ++v) terms.apply<1>(v, y);
-    finish(map.activation, {y.data, 0, 1, vectors * y.stride});
+    const Range vectors = spatial ? chunk.points_of(row) : Range{0, 1};
+    const std::size_t start = spatial ? chunk.starts[row] : row;
+    for (std::size_t first = vectors.first; first < vectors.last; first += rounded_block) {
+      const Patch y{to.block(start + first), width, std::min(rounded_block, vectors.last - first),
+                    width};
+      terms.apply(first, y);
+      finish(map.activation, {y.data, 0, 1, y.rows * width});
+      to.end_block(start + first, y.rows);
+    }
   }
 }
 
@@ -100,17 +113,16 @@ inline void normalise_boards(const step::Norm& norm, const View& x, const View& 
 
 inline void run(const step::Norm& norm, const Step& step, const Chunk& chunk) {
   const View x = chunk.tensor(step.inputs[slot::x]);
-  const View y = chunk.tensor(step.output);
-  if (norm.kind == op::Norm::Kind::board_rms) return normalise_boards(norm, x, y, chunk);
+  const Destination to(step, chunk);
+  if (norm.kind == op::Norm::Kind::board_rms) return normalise_boards(norm, x, to.floats, chunk);
   const std::size_t channels = x.shape.channels;
   const float share = 1 / static_cast<float>(channels);
-  const std::size_t vectors = chunk.vectors(x);
+  const Range vectors = chunk.part.of(chunk.vectors(x), row_grain);
   // Each pass is one long chain of dependent operations, so several vectors take it together.
-  constexpr std::size_t group = 8;
-  for (std::size_t first = 0; first < vectors; first += group) {
-    const std::size_t count = std::min(group, vectors - first);
-    float centres[group] = {};
-    float factors[group];
+  for (std::size_t first = vectors.first; first < vectors.last; first += rounded_block) {
+    const std::size_t count = std::min(rounded_block, vectors.last - first);
+    float centres[rounded_block] = {};
+    float factors[rounded_block];
     for (std::size_t i = 0; i < count && norm.kind == op::Norm::Kind::layer; ++i) {
       centres[i] = sum(x.at(first + i), channels) * share;
     }
@@ -119,8 +131,10 @@ inline void run(const step::Norm& norm, const Step& step, const Chunk& chunk) {
       factors[i] = 1 / std::sqrt(squares * share + norm.epsilon);
     }
     for (std::size_t i = 0; i < count; ++i) {
-      normalise(norm, x.at(first + i), x.stride, centres[i], factors[i], y.at(first + i));
+      normalise(norm, x.at(first + i), x.stride, centres[i], factors[i],
+                to.block(first) + i * x.stride);
     }
+    to.end_block(first, count);
   }
 }
 
@@ -166,18 +180,19 @@ inline void run(const op::Pool& pool, const Step& step, const Chunk& chunk) {
 inline void run(const step::Rotate& rotate, const Step& step, const Chunk& chunk) {
   const View x = chunk.tensor(step.inputs[slot::x]);
   const std::size_t width = x.stride;
-  const float* from = x.data;
-  float* to = chunk.tensor(step.output).data;
-  for (const Board board : chunk.boards) {
-    for (int row = 0; row < board.height; ++row) {
-      const float* by_y = rotate.by_y + 2 * width * row;
-      for (int column = 0; column < board.width; ++column, from += width, to += width) {
-        const float* by_x = rotate.by_x + 2 * width * column;
-        for (std::size_t c = 0; c < width; c += lanes) {
-          Vec v = load(from + c);
-          v = fma(v, load(by_x + c), swap_pairs(v) * load(by_x + width + c));
-          store(to + c, fma(v, load(by_y + c), swap_pairs(v) * load(by_y + width + c)));
-        }
+  const View y = chunk.tensor(step.output);
+  for (std::size_t row = 0; row < chunk.rows(); ++row) {
+    const std::size_t across = chunk.boards[row].width;
+    const Range points = chunk.points_of(row);
+    for (std::size_t point = points.first; point < points.last; ++point) {
+      const float* by_x = rotate.by_x + 2 * width * (point % across);
+      const float* by_y = rotate.by_y + 2 * width * (point / across);
+      const float* from = x.at(chunk.starts[row] + point);
+      float* to = y.at(chunk.starts[row] + point);
+      for (std::size_t c = 0; c < width; c += lanes) {
+        Vec v = load(from + c);
+        v = fma(v, load(by_x + c), swap_pairs(v) * load(by_x + width + c));
+        store(to + c, fma(v, load(by_y + c), swap_pairs(v) * load(by_y + width + c)));
       }
     }
   }

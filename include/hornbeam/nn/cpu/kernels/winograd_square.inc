@@ -138,26 +138,32 @@ void restore_tile(const step::Winograd& conv, const float* from, std::size_t pla
   finish(conv.activation, {y + corner, line, static_cast<std::size_t>(height), width * channels});
 }
 
-/// All tiles of one board. Their places in a plane are consecutive.
+/// Where transformed tiles go.
+struct TilePlanes {
+  float* data;
+  std::size_t tile;   ///< Floats from one tile to the next,
+  std::size_t plane;  ///< and from one value of a tile to the next.
+};
+
+/// Each tile is a group of its own.
 template <int Side>
 struct SquareTiles {
   static constexpr Tiling tiling{Side, Side};
 
-  static void transform(const View& x, Board board, const float* zeros, float* to,
-                        std::size_t plane) {
-    for (int top = 0; top < board.height; top += Side) {
-      for (int left = 0; left < board.width; left += Side, to += x.stride) {
-        transform_tile<Side>(x, {board, left, top}, zeros, to, plane);
-      }
-    }
+  static std::size_t groups(Board board) { return tiling.tiles(board); }
+
+  static TilePlace place(Board board, std::size_t tile) {
+    const std::size_t across = divide_up(board.width, Side);
+    return {board, static_cast<int>(tile % across * Side), static_cast<int>(tile / across * Side)};
+  }
+
+  static void transform(const View& x, Board board, std::size_t group, const float* zeros,
+                        TilePlanes to) {
+    transform_tile<Side>(x, place(board, group), zeros, to.data, to.plane);
   }
 
   static void restore(const step::Winograd& conv, const float* from, std::size_t plane, Board board,
-                      const float* skip, float* y) {
-    for (int top = 0; top < board.height; top += Side) {
-      for (int left = 0; left < board.width; left += Side, from += conv.panels.columns) {
-        restore_tile<Side>(conv, from, plane, {board, left, top}, skip, y);
-      }
-    }
+                      std::size_t group, const float* skip, float* y) {
+    restore_tile<Side>(conv, from, plane, place(board, group), skip, y);
   }
 };

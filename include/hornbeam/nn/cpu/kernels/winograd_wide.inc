@@ -50,12 +50,14 @@ HORNBEAM_INLINE void transform_ranks(const float* x, std::size_t stride, Board b
   }
 }
 
-/// Has the members of SquareTiles.
+/// Has the members of SquareTiles. A board's tiles are one group.
 struct WideTiles {
   static constexpr Tiling tiling = Tiling::widest();
 
-  static void transform(const View& x, Board board, const float* /*zeros*/, float* to,
-                        std::size_t plane) {
+  static std::size_t groups(Board /*board*/) { return 1; }
+
+  static void transform(const View& x, Board board, std::size_t /*group*/, const float* /*zeros*/,
+                        TilePlanes to) {
     const std::size_t channels = x.stride;
     RankValues ranks[1 + 2 * tiling.height + 1];  // With one more at each end.
     HORNBEAM_UNROLL for (Vec& value : ranks[0]) value = splat(0);
@@ -64,15 +66,15 @@ struct WideTiles {
     }
     for (std::size_t c = 0; c < channels; c += lanes) {
       transform_ranks(x.data + c, channels, board, ranks + 1);
-      float* tile = to + c;
-      for (int top = 0; top < board.height; top += tiling.height, tile += channels) {
-        transform_columns<tiling.height>(ranks + top, tile, plane);
+      float* tile = to.data + c;
+      for (int top = 0; top < board.height; top += tiling.height, tile += to.tile) {
+        transform_columns<tiling.height>(ranks + top, tile, to.plane);
       }
     }
   }
 
   static void restore(const step::Winograd& conv, const float* from, std::size_t plane, Board board,
-                      const float* skip, float* y) {
+                      std::size_t /*group*/, const float* skip, float* y) {
     const std::size_t channels = conv.panels.columns;
     const std::size_t line = board.width * channels;
     const Vec floor = splat(floor_of(conv.activation));

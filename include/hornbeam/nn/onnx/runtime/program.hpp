@@ -25,7 +25,7 @@ class ModelSession final : public Session {
       : Session(program, rows), buffers_(std::move(model), capacity()), order_(capacity()) {}
 
  private:
-  void compute(std::size_t rows, OutputSet wanted) override {
+  void compute(std::size_t rows, OutputSet wanted, Team* /*team*/) override {
     wanted &= all_outputs >> (max_outputs - signature().outputs.size());
     if (wanted == 0) return;
     std::span<std::size_t> waiting(order_.data(), rows);
