@@ -7,3 +7,7 @@ target_link_libraries(hornbeam-bench PRIVATE hornbeam::nn benchmark::benchmark_m
 add_executable(random-net compare/random_net.cpp)
 target_include_directories(random-net PRIVATE .)
 target_link_libraries(random-net PRIVATE hornbeam::nn)
+
+add_executable(precision compare/precision.cpp)
+target_include_directories(precision PRIVATE .)
+target_link_libraries(precision PRIVATE hornbeam_kernels)
