@@ -18,7 +18,9 @@ TEST_CASE("trained chess networks are within the limits on positions from games"
   const lc0::Network network = lc0::load(reference_file("chess/nets/" + name + ".pb.gz"));
   const lc0::Evaluator tried(network, backends::cpu());
   const lc0::Evaluator exact(network, backends::exact_cpu());
-  CHECK((tried.backend_name() != exact.backend_name()) == backends::has_fixed_point());
+  if (backends::has_fixed_point() && exact.backend_name() != "cpu (neon)") {
+    CHECK_THAT(tried.backend_name(), mentions("int16"));  // On Arm these are too narrow to gain.
+  }
   for (const bench::ErrorKind& kind : bench::precision_errors(tried, exact, positions)) {
     CAPTURE(name, kind.name, kind.usual(), kind.worst());
     CHECK(kind.within_limits());

@@ -96,8 +96,9 @@ TEST_CASE("attention in fixed point is right for any board, depth, grouping and 
     const Graph graph = net.done(net.attention("attention", q, k, v, {4, 2}));
     check_against_reference(graph, {{19, 19}, {1, 1}, {7, 7}, {8, 2}}, 1e-3 * (1 + sharpness),
                             Precision::int16);
-    // These are its only products, so they must be what rounds.
+    // These are its only products, so they must be what rounds. Arm keeps them in floats.
     for (const Backend& backend : cpu_backends(Precision::int16)) {
+      if (backend.name().find("neon") != std::string::npos) continue;
       CHECK(run_batch(backend, graph, {{7, 7}}) !=
             run_batch(hornbeam::backends::exact_cpu(), graph, {{7, 7}}));
     }
@@ -132,14 +133,14 @@ TEST_CASE("a rounded tensor is made for whichever of its readers is wanted") {
   }
 }
 
-TEST_CASE("convolutions in fixed point are right in every kind of tile") {
+TEST_CASE("convolutions in fixed point are right in both sizes of square tile") {
   for (const Board board : {Board{8, 8}, Board{7, 3}, Board{9, 9}, Board{12, 4}}) {
     for (const auto& [inputs, outputs] :
          {std::pair(48, 20), std::pair(32, 530), std::pair(528, 8)}) {
       CAPTURE(board.width, inputs);
       Net net({.planes = 4, .board = board});
       const Graph graph = net.done(net.linear(net.linear(net.planes(), inputs), outputs, {3, 3}));
-      check_against_reference(graph, {board, {2, 3}}, 2e-2, Precision::int16);
+      check_against_reference(graph, {board, {2, 3}}, 5e-3, Precision::int16);
     }
   }
 }

@@ -25,7 +25,7 @@ inline constexpr Activation activations[] = {
 /// Those that must work here in this precision. The processor is asked, and not the library, whose
 /// refusal of a set would otherwise take that set out of the tests.
 inline std::vector<InstructionSet> instruction_sets(Precision precision) {
-  const bool single = precision == Precision::fp32;
+  const bool single = precision != Precision::int16;
   std::vector<InstructionSet> sets;
   if (single) sets.push_back(InstructionSet::portable);
 #ifdef __x86_64__
@@ -41,7 +41,7 @@ inline std::vector<InstructionSet> instruction_sets(Precision precision) {
     sets.push_back(InstructionSet::amx);
   }
 #elif defined(__aarch64__)
-  if (single) sets.push_back(InstructionSet::neon);
+  if (single || hornbeam::backends::has_fixed_point()) sets.push_back(InstructionSet::neon);
 #endif
   return sets;
 }

@@ -66,6 +66,9 @@ inline std::optional<Kernels> in_fixed_point(const Kernels& found) {
     kernels.fixed_point = avx512::vnni_fixed_point;
   }
   if (&found == &amx::kernels) kernels.digits_for = amx::digits_for<2>;
+#elif defined(__aarch64__)
+  if (&found == &neon::kernels && neon::has_dot_products())
+    kernels.fixed_point = &neon::dot_products;
 #endif
   return kernels.fixed_point ? std::optional(kernels) : std::nullopt;
 }
@@ -77,14 +80,17 @@ inline CpuCompiler compiler_for(const Kernels& found, Precision precision) {
   const Kernels single = tuned_to_processor(found);
   std::optional<Kernels> fixed = in_fixed_point(found);
   if (fixed && precision == Precision::automatic) {
-    // With eight lanes, narrower layers were measured to be no faster than in single precision.
-    if (found.geometry.lanes <= 8) fixed->least_fixed_depth = 64;
+    // With AVX2, narrower layers were no faster than in single precision. Arm's products gain less.
+    if (found.geometry.lanes < 16) fixed->least_fixed_depth = found.geometry.lanes == 8 ? 64 : 128;
     return CpuCompiler(*fixed, single);
   }
   if (precision != Precision::int16) return CpuCompiler(single);
-  if (fixed) return CpuCompiler(*fixed);
-  throw Error("int16 gains nothing with this processor's " + std::string(found.name) +
-              " instructions. Use fp32.");
+  if (!fixed) {
+    throw Error("int16 gains nothing with this processor's " + std::string(found.name) +
+                " instructions. Use fp32.");
+  }
+  fixed->tiles = Tiles::five;  // Wide ones round too coarsely to be taken without a trial.
+  return CpuCompiler(*fixed);
 }
 
 }  // namespace detail::cpu

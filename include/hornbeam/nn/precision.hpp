@@ -6,7 +6,7 @@ namespace hornbeam::nn {
 enum class Precision {
   fp32,
   fp16,   ///< On GPUs.
-  int16,  ///< On x86-64: fixed point, with a scale for each vector.
+  int16,  ///< On CPUs: fixed point, with a scale for each vector.
   /// The fastest that the device has and the network can bear: its errors must be within those that
   /// KataGo allows its half precision.
   automatic,

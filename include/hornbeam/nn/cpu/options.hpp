@@ -10,7 +10,7 @@ struct CpuOptions {
   /// `best` is the fastest that this processor has. Naming one that it lacks is an error.
   InstructionSet instruction_set = InstructionSet::best;
   /// `automatic` is `int16` if the processor has it and the network passes a trial as it is loaded,
-  /// and otherwise `fp32`. `int16` needs AVX2, or with AVX-512 also VNNI.
+  /// and otherwise `fp32`. `int16` needs AVX2, with AVX-512 also VNNI, or Arm's dot products.
   Precision precision = Precision::automatic;
 };
 

@@ -128,7 +128,8 @@ class Packer {
     const std::size_t points = graph_.signature.input.board.points();
     const bool fits = depth % geometry_.lanes == 0 && value_depth % geometry_.lanes == 0 &&
                       depth >= 32 && std::max({depth, value_depth, points}) <= fixed::piece_depth;
-    return fits && kernels_.fixed_point_attention ? kernels_.fixed_point : nullptr;
+    const IntegerFormat* format = kernels_.fixed_point_attention ? kernels_.fixed_point : nullptr;
+    return fits && format && format->takes_rounded_rows ? format : nullptr;
   }
 
   const float* by_plane(const Layer& layer, History history) {

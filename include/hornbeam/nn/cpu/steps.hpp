@@ -233,6 +233,15 @@ struct Product {
     if (skip) part.skip += range.first;
     return part;
   }
+
+  /// Moves on in depth, past weights of that size, to a product that adds to this one.
+  void add_next_piece(std::size_t weights) {
+    a += panels.depth;
+    b += weights;
+    bias = nullptr;
+    skip = c;
+    skip_stride = c_stride;
+  }
 };
 
 /// The largest of Winograd's tiles that a network may take. Each rounds worse than the one before.

@@ -4,8 +4,12 @@
 
 #ifdef __aarch64__
 #include <arm_neon.h>
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
 
-// See portable.hpp for the meaning of each name. Every 64-bit Arm processor has these.
+// See portable.hpp for the meaning of each name. Every 64-bit Arm processor has all but the dot
+// products.
 namespace hornbeam::nn::detail::cpu::neon {
 
 using Vec = float32x4_t;
@@ -14,6 +18,16 @@ inline constexpr const char* name = "neon";
 inline constexpr std::size_t lanes = 4;
 inline constexpr std::size_t tile_rows = 5;
 inline constexpr std::size_t panel_vectors = 4;
+
+inline bool has_dot_products() {
+#ifdef __ARM_FEATURE_DOTPROD
+  return true;
+#elif defined(__linux__)
+  return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#else
+  return false;
+#endif
+}
 
 HORNBEAM_INLINE Vec splat(float x) { return vdupq_n_f32(x); }
 HORNBEAM_INLINE Vec fma(Vec a, Vec b, Vec c) { return vfmaq_f32(c, a, b); }
@@ -40,6 +54,7 @@ HORNBEAM_INLINE Vec join_low_halves(Vec a, Vec b) {
 }
 
 #include "hornbeam/nn/cpu/kernels/all.inc"
+#include "hornbeam/nn/cpu/kernels/dot_products.inc"
 
 }  // namespace hornbeam::nn::detail::cpu::neon
 

@@ -149,15 +149,10 @@ void multiply_digits(const Product& whole) {
                                    whole.b + left / slab_columns * slab);
     for (std::size_t top = 0; top < whole.panels.depth; top += block_depth) {
       p.panels.depth = std::min(block_depth, whole.panels.depth - top);
-      p.a = whole.a + top;
       p.activation =
           top + block_depth < whole.panels.depth ? Activation::identity : whole.activation;
       multiply_block<Digits>(p);
-      p.b += p.panels.columns / lanes * strip_size<Digits>(p.panels.depth);
-      // Later blocks add to the first.
-      p.bias = nullptr;
-      p.skip = p.c;
-      p.skip_stride = p.c_stride;
+      p.add_next_piece(p.panels.columns / lanes * strip_size<Digits>(p.panels.depth));
     }
   }
 }
