@@ -201,6 +201,19 @@ TEST_CASE("a saved tree knows an evaluator without a fingerprint by its results"
   CHECK(evaluations_for(later, same, 30) == 10);
 }
 
+TEST_CASE("a saved tree grows on under the same network in another precision") {
+  float rounding = 0;
+  const auto evaluator = [&rounding](const Leaf& /*leaf*/) { return 0.5f + rounding; };
+  const TemporaryFolder folder;
+  Search search{far_from_the_end};
+  search.run(evaluator, {.visits = 20});
+  save_tree(search, folder.path / "a");
+  rounding = 0.01f;
+  CHECK(evaluations_for(search, evaluator, 30) == 30);
+  load_tree(search, folder.path / "a", evaluator);
+  CHECK(evaluations_for(search, evaluator, 30) == 10);
+}
+
 TEST_CASE("a picture has the utilities of the search's value model") {
   Search search{DrawishNim{{.stones = 1000}}};
   search.set_values({.draw_score = 0.5f});

@@ -14,22 +14,14 @@
 // Where neither a fingerprint nor its bytes say whether an evaluator built a tree, its results do.
 namespace hornbeam::detail {
 
-/// What the packing of priors, or another size of batch, can change in a prior or a utility.
-inline constexpr float rounding_in_one_process = 0.003f;
-/// A file may also come from the same network in another precision.
-inline constexpr float rounding_between_precisions = 0.025f;
-
 /// Picks some of a tree's positions, and compares what it holds of them with an evaluator's
 /// results.
 template <class G, class Core>
 class EvaluatorCheck {
  public:
   /// `seed` is the one that the tree's leaves got theirs from, or 0 if that is not known.
-  EvaluatorCheck(const AnyEvaluator<G>& evaluator, Core& core, std::uint64_t seed, float tolerance)
-      : evaluator_(evaluator),
-        core_(core),
-        seed_(core.is_graph() ? 0 : seed),
-        tolerance_(tolerance) {}
+  EvaluatorCheck(const AnyEvaluator<G>& evaluator, Core& core, std::uint64_t seed)
+      : evaluator_(evaluator), core_(core), seed_(core.is_graph() ? 0 : seed) {}
 
   /// Takes so many nodes at the top of the tree, and the end of the most visited line of each.
   bool passes(std::size_t nodes) {
@@ -70,9 +62,11 @@ class EvaluatorCheck {
     }
   };
 
+  /// Beyond what the packing of priors, or another size of batch, can change. A file may also come
+  /// from the same network in another precision.
   [[nodiscard]] bool differ(std::span<const float> a, std::span<const float> b) const {
-    return !std::ranges::equal(a, b,
-                               [&](float x, float y) { return std::abs(x - y) < tolerance_; });
+    const float tolerance = core_.from_file ? 0.025f : 0.003f;
+    return !std::ranges::equal(a, b, [&](float x, float y) { return std::abs(x - y) < tolerance; });
   }
 
   /// A win at once was never evaluated, and a shared position perhaps after other moves.
@@ -140,15 +134,14 @@ class EvaluatorCheck {
   const AnyEvaluator<G>& evaluator_;
   Core& core_;
   std::uint64_t seed_;
-  float tolerance_;
   std::vector<Sample> samples_;
 };
 
 /// Evaluates up to twice `nodes` of the tree's positions again.
 template <class G, class Core>
 bool reproduces_tree(const AnyEvaluator<G>& evaluator, Core& core, std::uint64_t seed,
-                     std::size_t nodes, float tolerance) {
-  return EvaluatorCheck<G, Core>(evaluator, core, seed, tolerance).passes(nodes);
+                     std::size_t nodes) {
+  return EvaluatorCheck<G, Core>(evaluator, core, seed).passes(nodes);
 }
 
 }  // namespace hornbeam::detail

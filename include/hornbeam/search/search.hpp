@@ -226,8 +226,7 @@ class Search {
   [[nodiscard]] bool built_tree(const AnyEvaluator<G>& evaluator) const {
     if (core_->built_by_another(detail::evaluator_id_of(evaluator))) return false;
     return !evaluator.object_id().may_change ||
-           detail::reproduces_tree(evaluator, *core_, core_->evaluation_seed, 4,
-                                   detail::rounding_in_one_process);
+           detail::reproduces_tree(evaluator, *core_, core_->evaluation_seed, 4);
   }
 
   Report<G> run_any(const AnyEvaluator<G>& evaluator, const RunOptions<G>& options) {

@@ -106,6 +106,7 @@ class SearchCore : public Shared<G, Rule, Priors> {
     purse = {};
     recycler_ = {};
     inherited_evaluator_.reset();
+    this->from_file = false;
     this->tickets.restart(0);
     most_visits_ = 0;
   }

@@ -102,8 +102,8 @@ void load_tree(Search<G, Rule, Priors>& search, const std::filesystem::path& pat
   core.evaluation_seed = seed;
   detail::TreeReader<G, Rule, Priors>(core, file).read();
   file.finish();
-  if (knows_values && fingerprint == 0 &&
-      !detail::reproduces_tree(given, core, seed, 32, detail::rounding_between_precisions)) {
+  core.from_file = true;
+  if (knows_values && fingerprint == 0 && !detail::reproduces_tree(given, core, seed, 32)) {
     file.fail("it was saved for another evaluator: this one judges its positions differently");
   }
   search = std::move(loaded);

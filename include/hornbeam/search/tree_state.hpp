@@ -42,6 +42,7 @@ struct TreeState {
   std::uint64_t kept_visits = 0;      ///< The root's, when those were drawn up.
   EvaluatorId evaluator;              ///< The one that built the tree.
   std::uint64_t evaluation_seed = 0;  ///< That the seeds of all its leaves follow from, or else 0.
+  bool from_file = false;             ///< Whether some of the tree was loaded.
 
   // Written by any thread at any time.
   Atomic<std::uint32_t> least_root_visits{};  ///< Root moves with fewer cannot win.
