@@ -117,6 +117,7 @@ Evaluators::Evaluators(const Options& options)
   replicas_ = tools::load_on_each_device(settings_, [&](const nn::Backend& backend) {
     SteeredNetwork network{katago::Evaluator(read_network(settings_), backend)};
     network.rows = network.main.batch_size(options.size, options.size);
+    network.sharers = network.main.threads_per_batch(options.size, options.size);
     if (network.main.is_human_style()) network.human = network.main;
     if (!human_file_.empty())
       network.human = katago::Evaluator(katago::load(tools::to_path(human_file_)), backend);
@@ -228,7 +229,7 @@ Evaluators::Spare Evaluators::take_spare(const katago::Evaluator& network, std::
 
 std::vector<katago::Outputs> Evaluators::outputs(std::span<const go::Position> positions,
                                                  const katago::EvaluatorOptions& options,
-                                                 bool of_human) {
+                                                 bool of_human, int threads) {
   std::vector<katago::Outputs> all;
   if (plain_) {
     for (const go::Position& position : positions) {
@@ -240,21 +241,25 @@ std::vector<katago::Outputs> Evaluators::outputs(std::span<const go::Position> p
   }
   const katago::Evaluator& chosen = of_human ? *human_network() : *network();
   Spare spare = take_spare(chosen, positions.size());
-  all = chosen.with(options).outputs(positions, spare.inputs);
+  hornbeam::detail::Team team(1);
+  const auto helpers =
+      team.start_helpers(std::min<std::size_t>(threads, replicas_.front().network.sharers));
+  all = chosen.with(options).outputs(positions, spare.inputs, &team);
   const std::lock_guard lock(mutex_);
   spares_.push_back(std::move(spare));
   return all;
 }
 
 std::vector<katago::Outputs> Evaluators::mean_outputs(std::span<const go::Position> roots,
-                                                      const NetworkUse& use, bool of_human) {
-  if (use.root_symmetries == 1) return outputs(roots, use.options, of_human);
+                                                      const NetworkUse& use, bool of_human,
+                                                      int threads) {
+  if (use.root_symmetries == 1) return outputs(roots, use.options, of_human, threads);
   katago::EvaluatorOptions options = use.options;
   std::vector<katago::Outputs> means;
   for (int count = 1; count <= use.root_symmetries; ++count) {
     // Steps of 5 reach all eight, and take a transposed one second.
     options.symmetry = static_cast<int>((use.options.seed % 8 + 5 * count) % 8);
-    const std::vector<katago::Outputs> next = outputs(roots, options, of_human);
+    const std::vector<katago::Outputs> next = outputs(roots, options, of_human, threads);
     if (count == 1) means = next;
     for (std::size_t i = 0; i < next.size(); ++i) add_to_mean(means[i], next[i], count);
   }
@@ -262,9 +267,9 @@ std::vector<katago::Outputs> Evaluators::mean_outputs(std::span<const go::Positi
 }
 
 std::vector<RootOutputs> Evaluators::root_outputs(std::span<const go::Position> roots,
-                                                  const NetworkUse& use) {
+                                                  const NetworkUse& use, int threads) {
   const auto checked = [&](bool of_human) {
-    std::vector<katago::Outputs> found = mean_outputs(roots, use, of_human);
+    std::vector<katago::Outputs> found = mean_outputs(roots, use, of_human, threads);
     std::ranges::for_each(found, require_numbers);
     return found;
   };

@@ -71,9 +71,9 @@ class Evaluators {
   /// Every output, with no search. Without a network, `options` mean nothing.
   [[nodiscard]] std::vector<katago::Outputs> outputs(std::span<const go::Position> positions,
                                                      const katago::EvaluatorOptions& options,
-                                                     bool of_human = false);
+                                                     bool of_human = false, int threads = 1);
   [[nodiscard]] std::vector<RootOutputs> root_outputs(std::span<const go::Position> roots,
-                                                      const NetworkUse& use);
+                                                      const NetworkUse& use, int threads = 1);
 
   /// The batch that suits a board, unless the user chose one. 0 leaves it to the evaluator.
   [[nodiscard]] std::size_t batch_size(const Options& options, int width, int height) const;
@@ -98,7 +98,7 @@ class Evaluators {
       const NetworkUse& use) const;
   Spare take_spare(const katago::Evaluator& network, std::size_t rows);
   std::vector<katago::Outputs> mean_outputs(std::span<const go::Position> roots,
-                                            const NetworkUse& use, bool of_human);
+                                            const NetworkUse& use, bool of_human, int threads);
 
   tools::Settings settings_;
   std::string human_file_;

@@ -78,9 +78,9 @@ Request parse_request(const Session& session, Words words, Dialect dialect) {
 Root open_root(Session& session, Request& request, Purpose purpose) {
   const go::Position& position = request.position;
   const NetworkUse use = session.use_for(purpose, position, position.color_to_move());
-  Root root(position, request.scope.filter,
-            std::move(session.evaluators->root_outputs({&position, 1}, use).front()), use,
-            session.options);
+  auto outputs =
+      session.evaluators->root_outputs({&position, 1}, use, session.options.thread_count());
+  Root root(position, request.scope.filter, std::move(outputs.front()), use, session.options);
   // A kept tree would not tell which of its visits were weightless.
   if (root.human_visits.share() > 0) session.player.reset();
   session.player_for(use, purpose);

@@ -30,7 +30,8 @@ struct SteeredNetwork {
   katago::Evaluator main;
   std::optional<katago::Evaluator> human{};
   Steering steering{};
-  std::size_t rows = 0;  ///< The batch that suits one size of board. It still serves all sizes.
+  std::size_t rows = 0;     ///< The batch that suits one size of board. It still serves all sizes.
+  std::size_t sharers = 1;  ///< The threads that can share a batch of that size.
 
   struct Change {
     float human_share = 0;
@@ -47,7 +48,7 @@ struct SteeredNetwork {
 
   [[nodiscard]] bool steers() const { return steering != Steering{}; }
   [[nodiscard]] std::size_t batch_size() const { return rows; }
-  [[nodiscard]] std::size_t threads_per_batch() const { return main.threads_per_batch(); }
+  [[nodiscard]] std::size_t threads_per_batch() const { return sharers; }
   [[nodiscard]] const std::string& backend_name() const { return main.backend_name(); }
   [[nodiscard]] std::uint64_t generation() const { return main.generation(); }
 

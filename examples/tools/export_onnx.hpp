@@ -35,7 +35,7 @@ Command export_onnx_command(const Settings& settings, Load load) {
     if (settings.net == "uniform") {
       throw Error("export-onnx needs a network file. Name one with --net FILE.");
     }
-    if (!settings.precision.empty() && settings.precision != "fp32") {
+    if (settings.precision == "fp16" || settings.precision == "int16") {
       throw Error("export-onnx writes single precision. Ask for fp16 when the model is run.");
     }
     check_destination(*file, settings, "is not a model that Hornbeam exported", is_exported_model);

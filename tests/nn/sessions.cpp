@@ -49,7 +49,7 @@ std::vector<Backend> all_backends() {
 }  // namespace
 
 TEST_CASE("a row's result is the same to the last bit alone and anywhere in a batch") {
-  const Precision precision = GENERATE(Precision::fp32, Precision::int16);
+  const Precision precision = GENERATE(Precision::fp32, Precision::int16, Precision::automatic);
   constexpr int rows = 53;  // More than one chunk of any of these networks.
   for (const Graph& graph : typical_networks()) {
     for (const Backend& backend : cpu_backends(precision)) {

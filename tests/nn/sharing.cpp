@@ -57,13 +57,13 @@ void check_shared(const Program& program, const std::vector<Board>& boards, std:
 }  // namespace
 
 TEST_CASE("a batch that threads share gives the bits that one thread gives") {
-  const Precision precision = GENERATE(Precision::fp32, Precision::int16);
+  const Precision precision = GENERATE(Precision::fp32, Precision::int16, Precision::automatic);
   for (const Backend& backend : cpu_backends(precision)) {
     INFO(backend.name());
     const auto go = backend.compile(large_network());
     check_shared(*go, {{19, 19}}, 2);
     check_shared(*go, {{9, 7}, {2, 2}, {13, 13}}, 5);
-    check_shared(*go, {{2, 1}}, 3);
+    check_shared(*go, {{19, 19}}, 11);
     check_shared(*backend.compile(smolgen_network({8, 8}, 1, 8, 32, 32)), {{8, 8}, {8, 8}}, 3);
     check_shared(*backend.compile(network_in_wide_tiles()), {{8, 8}, {5, 3}, {8, 8}}, 2);
   }

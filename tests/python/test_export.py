@@ -47,7 +47,7 @@ class Export(FolderTest):
     def differences(self, network, game, backend="cpu", **options):
         path = self.folder / "net.safetensors"
         export(network, game, path, generation=9, **options)
-        ours = hb.load(game, path, backend=backend)
+        ours = hb.load(game, path, backend=backend, precision="fp32")
         self.assertEqual(ours.generation, 9)
         positions = [hb.Position(game, start, moves.split()) for start, moves in POSITIONS[game]]
         found, wanted = (

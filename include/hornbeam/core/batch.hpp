@@ -95,10 +95,10 @@ class Batch {
   [[nodiscard]] bool full() const { return size() == capacity(); }
 
   /// Runs the evaluator on this thread. If that throws, the batch is dropped.
-  void evaluate() { evaluate(nullptr); }
+  void evaluate() { evaluate_with(nullptr); }
 
   /// The same, with help from the idle threads of a team. Not part of the stable interface.
-  void evaluate(detail::Team* team) {
+  void evaluate_with(detail::Team* team) {
     if (empty()) return;
     or_drop([&] { state_->evaluator.evaluate(state_->inputs, Results<G>(state_->rows, team)); });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -63,7 +64,9 @@ std::size_t batch_size_of(const E& evaluator) {
 
 template <class E>
 std::size_t threads_per_batch_of(const E& evaluator) {
-  if constexpr (requires { evaluator.threads_per_batch(); }) return evaluator.threads_per_batch();
+  if constexpr (requires { evaluator.threads_per_batch(); }) {
+    return std::max<std::size_t>(evaluator.threads_per_batch(), 1);
+  }
   return 1;
 }
 

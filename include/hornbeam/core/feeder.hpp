@@ -44,7 +44,7 @@ class OwnFeeder final : public Feeder<G> {
 
   Gathered feed(const typename Feeder<G>::Gather& gather) override {
     const Gathered gathered = gather(batch_);
-    batch_.evaluate(team_);
+    batch_.evaluate_with(team_);
     batch_.apply();
     if (gathered == Gathered::ready) waits_ = 0;
     return gathered;

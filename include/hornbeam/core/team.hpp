@@ -4,12 +4,13 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <stop_token>
 #include <thread>
 #include <vector>
 
 namespace hornbeam::detail {
 
-/// Lets threads that have nothing to do work on another thread's evaluation. It starts no threads.
+/// Lets threads that have nothing to do work on another thread's evaluation.
 /// The evaluating thread never waits for a helper to arrive, only for a part that one has begun.
 class Team {
   struct Job;
@@ -65,6 +66,18 @@ class Team {
       emptiest = &job;
     }
     return emptiest != nullptr && emptiest->help();
+  }
+
+  /// For a caller that evaluates alone while the threads that it was given are not running: starts
+  /// all but one of them, which help until they are destroyed.
+  [[nodiscard]] std::vector<std::jthread> start_helpers(std::size_t threads) {
+    std::vector<std::jthread> helpers;
+    while (helpers.size() + 1 < threads) {
+      helpers.emplace_back([this](const std::stop_token& stop) {
+        help_until([&stop] { return stop.stop_requested(); });
+      });
+    }
+    return helpers;
   }
 
   template <class Done>

@@ -138,12 +138,7 @@ class Run {
   void evaluate_root(Feeder<G>& feeder) {
     const std::size_t sharers =
         visits() == 0 ? std::min<std::size_t>(searchers(), evaluator_.threads_per_batch()) : 1;
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < sharers) {
-      helpers.emplace_back([this](const std::stop_token& stop) {
-        team_.help_until([&stop] { return stop.stop_requested(); });
-      });
-    }
+    const auto helpers = team_.start_helpers(sharers);
     while (feed(feeder, {.visits = 1}) != Gathered::done) {
     }
   }

@@ -57,8 +57,9 @@ class Evaluator {
   [[nodiscard]] std::size_t batch_size(int width = go::max_size, int height = go::max_size) const {
     return compiled_->program->batch_size({width, height});
   }
-  [[nodiscard]] std::size_t threads_per_batch() const {
-    return compiled_->program->threads_per_batch({go::max_size, go::max_size});
+  [[nodiscard]] std::size_t threads_per_batch(int width = go::max_size,
+                                              int height = go::max_size) const {
+    return compiled_->program->threads_per_batch({width, height});
   }
   /// With the precision that it chose, such as "cpu (avx2, int16)".
   [[nodiscard]] const std::string& backend_name() const { return compiled_->backend; }
@@ -130,6 +131,12 @@ class Evaluator {
   /// The same with buffers that are reused. They may be those of this network with other options.
   [[nodiscard]] std::vector<Outputs> outputs(std::span<const go::Position> positions,
                                              Inputs& inputs) const {
+    return outputs(positions, inputs, nullptr);
+  }
+
+  /// The same with help from a team. Not part of the stable interface.
+  [[nodiscard]] std::vector<Outputs> outputs(std::span<const go::Position> positions,
+                                             Inputs& inputs, nn::detail::Team* team) const {
     const std::size_t rows = inputs.contexts_.size();
     std::vector<Outputs> all;
     while (all.size() < positions.size()) {
@@ -138,7 +145,7 @@ class Evaluator {
       for (std::size_t row = 0; row < batch.size(); ++row) {
         encode(batch[row], {row, 0, detail::combine(options_.seed, all.size() + row)}, inputs);
       }
-      inputs.session_->run(batch.size());
+      inputs.session_->run(batch.size(), nn::detail::all_outputs, team);
       for (std::size_t row = 0; row < batch.size(); ++row) {
         const detail::Decoder decoder(model(), *inputs.session_, row, inputs.contexts_[row]);
         all.push_back(decoder.everything(batch[row], options_));

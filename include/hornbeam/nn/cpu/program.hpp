@@ -38,7 +38,7 @@ class CpuProgram final : public Program {
 
   [[nodiscard]] std::size_t threads_per_batch(Board board) const override {
     constexpr std::size_t ample_share = 2'000'000;
-    return threads_with_share(plan_, board, ample_share);
+    return threads_for(plan_, plan_.multiplications(board), ample_share);
   }
 
   [[nodiscard]] std::string backend_name() const override { return name_of(kernels_); }

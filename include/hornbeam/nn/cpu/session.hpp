@@ -15,10 +15,9 @@
 
 namespace hornbeam::nn::detail::cpu {
 
-/// How many threads can each get that many multiplications from the average step of a row.
-inline std::size_t threads_with_share(const Plan& plan, Board board, std::size_t multiplications) {
-  const std::size_t each_step = plan.multiplications(board) / plan.steps.size();
-  return std::clamp<std::size_t>(each_step / multiplications, 1, Team::max_members);
+/// How many threads can each get `share` multiplications from the average step.
+inline std::size_t threads_for(const Plan& plan, std::size_t multiplications, std::size_t share) {
+  return std::clamp<std::size_t>(multiplications / plan.steps.size() / share, 1, Team::max_members);
 }
 
 class CpuSession final : public Session {
@@ -32,7 +31,8 @@ class CpuSession final : public Session {
         plan_(&plan),
         kernels_(&kernels),
         prepare_(std::move(prepare)),
-        most_threads_(threads_with_share(plan, plan.board, least_share)),
+        multiplications_(plan.multiplications(plan.board)),
+        shared_(threads_for(plan, multiplications_, least_share) > 1),
         scratch_size_(plan.scratch_size()),
         chunking_(plan),
         extent_(chunking_.extent(capacity())),
@@ -59,9 +59,8 @@ class CpuSession final : public Session {
       offsets.push_back(size);
       size += extent_.vectors(shape) * round_up(shape.channels, line_floats) + line_floats;
     }
-    const bool shared = most_threads_ > 1;
-    const std::size_t planes = plan_->planes_size(extent_, shared);
-    Block block(size + planes + (shared ? Team::max_members : 1) * scratch_size_);
+    const std::size_t planes = plan_->planes_size(extent_, shared_);
+    Block block(size + planes + (shared_ ? Team::max_members : 1) * scratch_size_);
     float* const base = block.data();
     std::fill_n(std::fill_n(base, widest, 0.0f), widest, 1.0f);
     for (std::size_t node = 0; node < tensors_.size(); ++node) {
@@ -82,11 +81,13 @@ class CpuSession final : public Session {
 
   void compute(std::size_t rows, OutputSet wanted, Team* team) override {
     const FlushSubnormals flush;
-    Team::Leader leader(most_threads_ > 1 ? team : nullptr);
+    Team::Leader leader(shared_ ? team : nullptr);
     std::size_t cost_left = 0;
     for (std::size_t row = 0; row < rows; ++row) cost_left += chunking_.cost(input(row).board);
     for (std::size_t row = 0; row < rows; row += chunk_.rows()) {
       cost_left -= start_chunk(row, rows, cost_left);
+      const std::size_t work = multiplications_ * starts_[chunk_.rows()] / plan_->board.points();
+      most_threads_ = threads_for(*plan_, work, least_share);
       for (std::size_t i = 0; i < plan_->steps.size(); ++i) {
         if (prepare_) prepare_(i);
         if (plan_->steps[i].needed_by & wanted) run_step(plan_->steps[i], leader);
@@ -165,7 +166,9 @@ class CpuSession final : public Session {
   const Plan* plan_;
   const Kernels* kernels_;
   Prepare prepare_;
-  std::size_t most_threads_;
+  std::size_t multiplications_;  ///< Of the largest board.
+  bool shared_;
+  std::size_t most_threads_ = 1;  ///< For the present chunk.
   std::size_t scratch_size_;
   Chunking chunking_;
   Extent extent_;

@@ -33,7 +33,11 @@ struct MultiplyThenAdd {
     const float* b = strip.b;
     std::size_t pairs = strip.depth;
     Vec stored[vectors][rows];
-    register std::size_t pace __asm__("r10") = ahead.pace;
+    const std::size_t stride = strip.a_stride * sizeof(float);
+    const std::size_t bytes = ahead.pace;
+    const char* next = ahead.next;
+    // Nothing may be read from here on: a sanitizer would make it a call, which reuses these two.
+    register std::size_t pace __asm__("r10") = bytes;
     register Vec* to __asm__("r11") = stored[0];
     __asm__ volatile(
         "{|.att_syntax\n}"
@@ -64,11 +68,12 @@ struct MultiplyThenAdd {
         "jnz 2b\n"
         HORNBEAM_EACH_SUM("vmovdqu %%ymm\\sum, 32*\\sum(%%r11)")
         "{|.intel_syntax noprefix\n}"
-        : "+S"(a), "+D"(b), "+c"(pairs), "+a"(ahead.next), "=m"(stored)
-        : "d"(strip.a_stride * sizeof(float)), "r"(pace), "r"(to), [rows] "n"(Rows),
+        : "+S"(a), "+D"(b), "+c"(pairs), "+a"(next), "=m"(stored)
+        : "d"(stride), "r"(pace), "r"(to), [rows] "n"(Rows),
           [vectors] "n"(Vectors)
         : "r8", "cc", "memory", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7",
           "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
+    ahead.next = next;
     HORNBEAM_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
       HORNBEAM_UNROLL for (std::size_t v = 0; v < Vectors; ++v) sums[r][v] = stored[v][r];
     }
