@@ -11,6 +11,11 @@ import hornbeam as hb
 SIGNATURE = json.loads((Path(__file__).parents[1] / "signature/networks.json").read_text())
 
 
+def exact(game):
+    """The signature is of single precision."""
+    return hb.load(game, precision="fp32")
+
+
 class Players(unittest.TestCase):
     def assert_matches(self, name, report):
         expected = SIGNATURE[name]
@@ -23,12 +28,12 @@ class Players(unittest.TestCase):
         self.assertEqual(len(fens), 2)
         for fen in fens:
             search = hb.Search(hb.Position("chess", fen))
-            self.assert_matches(fen, search.run(hb.load("chess"), visits=200, batch=8))
+            self.assert_matches(fen, search.run(exact("chess"), visits=200, batch=8))
 
     def test_go_gives_the_signature(self):
         start = hb.go_start(9, komi=7, rules="tromp-taylor")
         search = hb.Search(hb.Position("go", start, ["E5", "C4", "D3", "C3"]))
-        report = search.run(hb.load("go"), visits=200, batch=1)
+        report = search.run(exact("go"), visits=200, batch=1)
         self.assert_matches("9x9 after E5 C4 D3 C3", report)
 
     def test_a_function_is_searched_at_the_same_policy_temperature(self):
