@@ -17,7 +17,7 @@ struct Faulty : SyntheticEvaluator {
   std::atomic<bool>* armed = nullptr;
 
   void evaluate(Inputs& inputs, hornbeam::Results<SyntheticGame> results) const {
-    const bool strikes = results.size() >= 64 && armed->exchange(false);
+    const bool strikes = results.size() > 17 && armed->exchange(false);
     for (std::size_t row = 0; row < results.size(); ++row) {
       if (!strikes || row != 17 || fault != skips) inputs[row].judge(results[row]);
     }
