@@ -6,6 +6,7 @@
 
 #include "hornbeam/games/go/sgf.hpp"
 #include "hornbeam/nets/katago/features.hpp"
+#include "hornbeam/nets/katago/inputs.hpp"
 #include "hornbeam/nets/katago/layout.hpp"
 #include "hornbeam/nets/native/encoder.hpp"
 
@@ -25,9 +26,7 @@ struct Encoder {
     const detail::View view(position, 0, {});
     const detail::Layout turned(position.width(), position.height(), symmetry);
     thread_local detail::LadderMemo ladders;  // Only a cache, but too large to make for each call.
-    const detail::Planes planes = view.planes(ladders);
-    for (int i = 0; i < detail::plane_count; ++i) turned.pack(planes[i], input.row().plane(i));
-    std::ranges::copy(view.globals(), input.globals().begin());
+    detail::write_inputs(view, turned, ladders, input.row());
   }
 
   static int action(const Game& position, go::Move move, int symmetry) {

@@ -14,6 +14,7 @@
 #include "hornbeam/core/evaluator.hpp"
 #include "hornbeam/games/go/ownership.hpp"
 #include "hornbeam/nets/examples.hpp"
+#include "hornbeam/nets/katago/inputs.hpp"
 #include "hornbeam/nets/katago/metadata.hpp"
 #include "hornbeam/nets/katago/network.hpp"
 #include "hornbeam/nets/katago/outputs.hpp"
@@ -180,22 +181,13 @@ class Evaluator {
     const EvaluatorOptions options;
     detail::LadderMemo ladders;
     const auto encode = [&](const go::Position& position, const nn::detail::Row& row) {
-      write({position, 0, options, false}, {side, side, 0}, ladders, row);
+      detail::write_inputs({position, 0, options, false}, {side, side, 0}, ladders, row);
       if (!contents.model.has_metadata) return;
       detail::Metadata(detail::parse_profile(options.profile))
           .write(row.globals.subspan(detail::global_count), position.to_move(), side * side);
     };
     return hornbeam::detail::play_examples(go::Position({.width = side, .height = side}),
                                            {side, side}, contents.graph.signature.input, encode);
-  }
-
-  static void write(const detail::View& view, const detail::Layout& layout,
-                    detail::LadderMemo& ladders, const nn::detail::Row& row) {
-    const detail::Planes planes = view.planes(ladders);
-    for (int plane = 0; plane < detail::plane_count; ++plane) {
-      layout.pack(planes[plane], row.plane(plane));
-    }
-    std::ranges::copy(view.globals(), row.globals.begin());
   }
 
   static std::shared_ptr<const Compiled> compile(detail::Contents contents,
@@ -239,7 +231,7 @@ class Evaluator {
     const nn::detail::Row row = inputs.session_->start_row(place.row, {width, height});
     const detail::View view = view_of(position, place.depth);
     const detail::Layout layout(width, height, symmetry(view, place.seed));
-    write(view, layout, inputs.ladders_, row);
+    detail::write_inputs(view, layout, inputs.ladders_, row);
     if (model().has_metadata) {
       metadata_.write(row.globals.subspan(detail::global_count), position.to_move(),
                       width * height);
