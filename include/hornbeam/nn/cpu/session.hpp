@@ -87,10 +87,10 @@ class CpuSession final : public Session {
     for (std::size_t row = 0; row < rows; row += chunk_.rows()) {
       cost_left -= start_chunk(row, rows, cost_left);
       const std::size_t work = multiplications_ * starts_[chunk_.rows()] / plan_->board.points();
-      most_threads_ = threads_for(*plan_, work, least_share);
+      const std::size_t most_threads = threads_for(*plan_, work, least_share);
       for (std::size_t i = 0; i < plan_->steps.size(); ++i) {
         if (prepare_) prepare_(i);
-        if (plan_->steps[i].needed_by & wanted) run_step(plan_->steps[i], leader);
+        if (plan_->steps[i].needed_by & wanted) run_step(plan_->steps[i], leader, most_threads);
       }
       for (int i = 0; i < std::ssize(plan_->outputs); ++i) {
         if (wanted & output_bit(i)) emit(i);
@@ -98,8 +98,8 @@ class CpuSession final : public Session {
     }
   }
 
-  void run_step(const Step& step, Team::Leader& leader) {
-    const std::size_t parts = is_divisible(step) ? std::min(leader.members(), most_threads_) : 1;
+  void run_step(const Step& step, Team::Leader& leader, std::size_t most_threads) {
+    const std::size_t parts = is_divisible(step) ? std::min(leader.members(), most_threads) : 1;
     const int phases = std::holds_alternative<step::Winograd>(step.kernel) ? 3 : 1;
     for (int phase = 0; phase < phases; ++phase) {
       chunk_.part = {0, parts, phase};
@@ -168,7 +168,6 @@ class CpuSession final : public Session {
   Prepare prepare_;
   std::size_t multiplications_;  ///< Of the largest board.
   bool shared_;
-  std::size_t most_threads_ = 1;  ///< For the present chunk.
   std::size_t scratch_size_;
   Chunking chunking_;
   Extent extent_;
