@@ -9,7 +9,7 @@ namespace hornbeam::tools {
 
 using Json = nlohmann::ordered_json;
 
-/// One object, within the limits of docs/formats.md. Throws an `Error`.
+/// One object, within the limits of docs/reference/formats.md. Throws an `Error`.
 Json parse_json_object(std::string_view text);
 
 /// On one line. Bytes that are not UTF-8 are replaced.

@@ -29,7 +29,7 @@ NETWORKS = {CHESS: "examples/chess/chess.safetensors", GO: "examples/go/go.safet
 
 
 def header_of(path):
-    """Checks the checksum as docs/formats.md defines it."""
+    """Checks the checksum as docs/reference/formats.md defines it."""
     content = path.read_bytes()
     (length,) = struct.unpack_from("<Q", content)
     tensors, data = json.loads(content[8 : 8 + length]), content[8 + length :]

@@ -1,5 +1,5 @@
-// The limits of docs/formats.md that several readers share. They are here because this program has
-// compiled all of those already.
+// The limits of docs/reference/formats.md that several readers share. They are here because this
+// program has compiled all of those already.
 #include <filesystem>
 #include <sstream>
 #include <string>

@@ -29,10 +29,11 @@ function(check_listing listing)
   endif()
 endfunction()
 
-file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/docs/*.md)
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/docs/*.md)
 foreach(page IN ITEMS README.md ${pages})
   hornbeam_extract_listings(${page} listings)
-  if(page MATCHES "docs/(onnx|selfplay).md")
+  if(page MATCHES "/(onnx|selfplay).md")
     list(POP_FRONT listings) # It is run by tests/onnx or tests/training.
   endif()
   foreach(listing IN LISTS listings)

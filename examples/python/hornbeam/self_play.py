@@ -17,7 +17,7 @@ from .store import Store
 
 @dataclass(frozen=True, kw_only=True)
 class SelfplayOptions:
-    """As those of C++; docs/selfplay.md explains them."""
+    """As those of C++; docs/reference/selfplay.md explains them."""
 
     seed: int = 0
     visits: int = 200

@@ -20,7 +20,7 @@
 #include "hornbeam/io/json_limits.hpp"
 
 // The safetensors container: the length of a JSON header, the header, and the tensors' bytes. Our
-// files say in its metadata what they are, and carry a checksum. See docs/formats.md.
+// files say in its metadata what they are, and carry a checksum. See docs/reference/formats.md.
 namespace hornbeam::detail {
 
 static_assert(std::endian::native == std::endian::little);

@@ -32,7 +32,7 @@ struct Origin {
   friend bool operator==(const Origin&, const Origin&) = default;
 };
 
-/// Many games in one file. See docs/formats.md.
+/// Many games in one file. See docs/reference/formats.md.
 struct Chunk {
   std::string game{};
   int actions = 0;  ///< The length of the longest policy.

@@ -1,4 +1,4 @@
-"""From a PyTorch module to our network format, which docs/formats.md describes."""
+"""From a PyTorch module to our network format, which docs/reference/formats.md describes."""
 
 import json
 import operator

@@ -133,7 +133,7 @@ def _chess_stem(channels: int) -> nn.Module:
 
 
 class Network(nn.Module):
-    """`forward(planes, globals)` gives the outputs that docs/formats.md lists for the game."""
+    """`forward(planes, globals)` gives the outputs listed in docs/reference/formats.md."""
 
     def __init__(self, game: str, blocks: int = 4, channels: int = 64) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""A network's named outputs, which docs/formats.md lists, and what they mean to a search."""
+"""A network's named outputs (see docs/reference/formats.md), and what they mean to a search."""
 
 from collections.abc import Collection, Mapping
 

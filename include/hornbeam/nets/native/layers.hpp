@@ -21,7 +21,7 @@ using hornbeam::detail::StoredTensor;
 using nn::detail::Tensor;
 
 /// Turns the layers that a file lists into those of a graph. The names of the operations and their
-/// meaning are part of the format; see docs/formats.md.
+/// meaning are part of the format; see docs/reference/formats.md.
 class LayerReader {
  public:
   LayerReader(const Safetensors& file, nn::detail::GraphBuilder& graph)
