@@ -121,7 +121,7 @@ void Thinker::run(std::stop_source& end, bool may_end_early, Call search) {
   };
   try {
     const Report<Position> report = search(limits);
-    hornbeam::detail::add(earlier_, report.counters);
+    earlier_ += report.counters;
     if (report.stop_reason == StopReason::memory) output_.note("the tree is full; see RamLimitMb");
   } catch (const std::exception& error) {
     output_.complain(std::string("error: the search failed: ") + error.what());
@@ -152,7 +152,7 @@ bool Thinker::goal_reached(const Report<Position>& report) const {
 
 /// With the time and work of the whole `go`, and no first move that a temperature of 0 would shun.
 Report<Position> Thinker::completed(Report<Position> report) const {
-  hornbeam::detail::add(report.counters, earlier_);
+  report.counters += earlier_;
   report.elapsed = since(start_);
   chess::detail::lead_safely(report, player_.search().position(), report.best_move);
   return report;

@@ -12,8 +12,6 @@
 namespace hornbeam::go_engine {
 namespace {
 
-using hornbeam::detail::put_first;
-
 /// What a command does besides naming its move.
 struct Manner {
   bool plays = false;
@@ -51,9 +49,9 @@ class Turn {
     Report<go::Position> report = think();
     const go::Value value = report.moves.front().value;
     if (!manner_.captures_dead && (!options_.common.methods.gumbel || root_.outputs.human)) {
-      put_first(report, go::draw_move(report, root_.position, root_.ownership(color()),
-                                      options_.choice, options_.player_options().lcb,
-                                      session_.random, root_.human_policy()));
+      report.prefer(go::draw_move(report, root_.position, root_.ownership(color()), options_.choice,
+                                  options_.player_options().lcb, session_.random,
+                                  root_.human_policy()));
     }
     if (request_.dialect != Dialect::silent)
       std::cout << findings_line(session_, request_, root_, report) + '\n' << std::flush;
@@ -112,7 +110,7 @@ class Turn {
     const RunOptions<go::Position> rest = limits_for(whole);
     report = player.analyze(root_.position, rest, scope);
     root_.human_visits.discount(report, root_.position, root_.own_value());
-    put_first(report, chosen);
+    report.prefer(chosen);
     return report;
   }
 

@@ -79,7 +79,7 @@ bool Job::resume() {
 }
 
 bool Job::reached_limit() const {
-  const std::uint64_t most = std::min(state_->limits.visits, hornbeam::detail::max_visits);
+  const std::uint64_t most = std::min(state_->limits.visits, max_visits);
   return state_->search->root().visits() >= most ||
          Clock::now() - state_->start >= state_->limits.time;
 }

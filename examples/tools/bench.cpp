@@ -90,7 +90,7 @@ int bench(Workbench& workbench, Settings settings, const BenchOptions& options) 
     result.total.visits += effort.visits;
     result.total.elapsed += effort.elapsed;
     result.total.memory_bytes += effort.memory_bytes;
-    hornbeam::detail::add(result.total.counters, effort.counters);
+    result.total.counters += effort.counters;
   }
   if (options.json) {
     print_json(bench_record(result));

@@ -49,9 +49,7 @@ TEST_CASE("a chunk with negative visits is refused, and an index with half a row
 }
 
 TEST_CASE("a saved tree is refused if a move's count would wrap before the root's") {
-  const auto spoil = [](auto& child) {
-    child.count_word.set_bits(detail::max_visits, detail::relaxed);
-  };
+  const auto spoil = [](auto& child) { child.count_word.set_bits(max_visits, detail::relaxed); };
   check_tree_is_refused(spoil);
 }
 

@@ -5,10 +5,14 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "hornbeam/search/atomic.hpp"
 
 namespace hornbeam {
+
+/// The most visits that a root can have. A search stops there, whatever its limit.
+inline constexpr std::uint64_t max_visits = std::numeric_limits<std::uint32_t>::max();
 
 /// The work that a search did. Each playout ends in an evaluation, a cache hit, a finished game or
 /// a transposition.
@@ -28,6 +32,19 @@ struct Counters {
   [[nodiscard]] double mean_batch() const { return ratio(evaluations, batches); }
   [[nodiscard]] double mean_depth() const { return ratio(depth_sum, playouts()); }
 
+  /// Adds another search's work. `max_depth` becomes the greater of the two.
+  Counters& operator+=(const Counters& other) {
+    evaluations += other.evaluations;
+    cache_hits += other.cache_hits;
+    finished_games += other.finished_games;
+    collisions += other.collisions;
+    batches += other.batches;
+    depth_sum += other.depth_sum;
+    max_depth = std::max(max_depth, other.max_depth);
+    transpositions += other.transpositions;
+    return *this;
+  }
+
  private:
   static double ratio(std::uint64_t sum, std::uint64_t count) {
     return count == 0 ? 0 : static_cast<double>(sum) / static_cast<double>(count);
@@ -35,17 +52,6 @@ struct Counters {
 };
 
 namespace detail {
-
-inline void add(Counters& total, const Counters& part) {
-  total.evaluations += part.evaluations;
-  total.cache_hits += part.cache_hits;
-  total.finished_games += part.finished_games;
-  total.collisions += part.collisions;
-  total.batches += part.batches;
-  total.depth_sum += part.depth_sum;
-  total.max_depth = std::max(total.max_depth, part.max_depth);
-  total.transpositions += part.transpositions;
-}
 
 /// Counters that one thread writes and any may read. Relaxed: they guard nothing.
 class SharedCounters {

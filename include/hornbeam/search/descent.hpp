@@ -7,6 +7,7 @@
 
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/search/chooser.hpp"
+#include "hornbeam/search/counters.hpp"
 #include "hornbeam/search/prover.hpp"
 #include "hornbeam/search/scout.hpp"
 #include "hornbeam/search/trail.hpp"

@@ -109,7 +109,7 @@ class Flight final : public Claim<G>, public Pooled {
 
   void publish_tally() {
     Counters total = counters_.load();
-    add(total, tally_);
+    total += tally_;
     counters_.store(total);
   }
 

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 
 #include "hornbeam/core/leaf.hpp"
 #include "hornbeam/search/arena.hpp"
@@ -43,8 +42,6 @@ inline bool is_repeated(Index link, std::size_t depth = Arena::first_index) {
   return link > state::repeated && link < Arena::first_index && link - state::repeated <= depth;
 }
 inline bool is_body(Index link) { return link >= Arena::first_index; }
-
-inline constexpr std::uint64_t max_visits = std::numeric_limits<std::uint32_t>::max();
 
 /// Visits, visits in flight and the player to move share a word, so that one addition turns a
 /// visit in flight into a finished one.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "hornbeam/core/error.hpp"
 #include "hornbeam/core/game.hpp"
 #include "hornbeam/core/seconds.hpp"
 #include "hornbeam/search/counters.hpp"
@@ -66,17 +67,15 @@ struct Report {
   Seconds elapsed{};
   StopReason stop_reason = StopReason::none;
   Proof proof = Proof::none;  ///< If there is one, `value` is exact.
+
+  /// Makes `move` the best move and the first of `moves`, and keeps the order of the others. For an
+  /// engine that chooses by a rule of its own. Throws if the move is not in the report.
+  void prefer(typename G::Move move) {
+    const auto place = std::ranges::find(moves, move, &MoveReport<G>::move);
+    if (place == moves.end()) throw Error("the preferred move is not among the report's moves");
+    std::rotate(moves.begin(), place, place + 1);
+    best_move = move;
+  }
 };
 
-namespace detail {
-
-/// Makes one of the report's moves the best, and keeps the order of the others.
-template <class G>
-void put_first(Report<G>& report, typename G::Move move) {
-  const auto place = std::ranges::find(report.moves, move, &MoveReport<G>::move);
-  std::rotate(report.moves.begin(), place, place + 1);
-  report.best_move = move;
-}
-
-}  // namespace detail
 }  // namespace hornbeam

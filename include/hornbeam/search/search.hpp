@@ -78,7 +78,7 @@ class Search {
           "gather: another evaluator built this tree. Call reset first; or, if the two give the "
           "same results, give them the same `fingerprint`.");
     }
-    const std::uint64_t limit = std::min(options.visits, detail::max_visits);
+    const std::uint64_t limit = std::min(options.visits, max_visits);
     const std::size_t room = std::min(options.leaves, batch.capacity() - batch.size());
     if (room > 0 && !done(limit) && fly(state, {limit, room, options.patient}))
       return Gathered::ready;
@@ -181,8 +181,7 @@ class Search {
 
   [[nodiscard]] Report<G> report() const {
     Report<G> report = detail::Reporter<G, Rule, Priors>(*core_).report();
-    core_->flights.for_each(
-        [&](const Flight& flight) { detail::add(report.counters, flight.counters()); });
+    core_->flights.for_each([&](const Flight& flight) { report.counters += flight.counters(); });
     return report;
   }
 

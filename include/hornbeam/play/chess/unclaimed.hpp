@@ -58,7 +58,7 @@ inline Move avoiding_mate_after_draw(const Position& position, const Report<Posi
 /// Makes the report lead with `wanted`, or with the move that `avoiding_mate_after_draw` gives.
 inline void lead_safely(Report<Position>& report, const Position& position, Move wanted) {
   if (report.moves.empty()) return;
-  hornbeam::detail::put_first(report, avoiding_mate_after_draw(position, report, wanted));
+  report.prefer(avoiding_mate_after_draw(position, report, wanted));
 }
 
 }  // namespace hornbeam::chess::detail

@@ -285,7 +285,7 @@ class Player {
       return;
     }
     *entry(rival.move) = rival;
-    hornbeam::detail::put_first(report, rival.move);
+    report.prefer(rival.move);
   }
 
   AnyEvaluator<Position> evaluator_;
