@@ -16,7 +16,7 @@ from hornbeam.cluster.players import RayPlayers
 from hornbeam.train import Config
 from hornbeam.train.players import GamesTask, Players
 
-NETWORK = Path(__file__).parents[1] / "examples/chess/chess.safetensors"
+NETWORK = Path(__file__).parents[1] / "examples/engines/chess/chess.safetensors"
 CONFIG = Config.of("chess", visits=16, gumbel=0, max_moves=30)
 
 

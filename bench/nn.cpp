@@ -13,7 +13,7 @@
 
 #include "hornbeam/nn/cpu.hpp"
 
-#include "../examples/tools/random_networks.hpp"
+#include "../examples/engines/common/backends/random_networks.hpp"
 
 namespace nn_test {
 namespace {

@@ -1,4 +1,4 @@
-# Which CUDA back end the programs get. Only examples/tools/backend_cuda.cpp sees the difference.
+# Which CUDA back end the programs get. Only examples/engines/common/backends/cuda.cpp sees the difference.
 
 option(HORNBEAM_CUDA "Build the programs with the CUDA back end" OFF)
 option(HORNBEAM_CUDA_EMULATED "Build the programs with the CUDA back end on an emulated GPU" OFF)

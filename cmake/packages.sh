@@ -84,7 +84,7 @@ install_python_packages() {
   "$venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
 }
 
-# The engine that tests/engines/test_go_differential.py compares with. It is skipped without it.
+# The engine that tests/programs/test_go_differential.py compares with. It is skipped without it.
 install_katago() {
   [[ -x $katago_prefix/bin/katago ]] || install_apart "$katago_prefix" 'katago=1.16.4=cpu*' ||
     echo "KataGo was not installed. Unless there is one on the PATH, nothing is compared with it." >&2
@@ -98,7 +98,7 @@ install_old_cuda() {
   [[ -x $old_cuda_prefix/bin/nvcc ]] || install_apart "$old_cuda_prefix" --no-deps "${parts[@]/%/=12.1}"
 }
 
-# For tests/engines/test_go_katrain.py, without the packages that only its window and sound need.
+# For tests/programs/test_go_katrain.py, without the packages that only its window and sound need.
 install_katrain() {
   install_python_packages --no-deps katrain==1.20.0 kivy==2.3.2 pysgf==1.0.0 chardet==5.2.0
 }

@@ -9,7 +9,7 @@
 #include "hornbeam/nets/katago/evaluator.hpp"
 #include "hornbeam/nets/lc0/evaluator.hpp"
 
-#include "../../examples/tools/kernels.hpp"
+#include "../../examples/engines/common/backends/kernels.hpp"
 #include "support/precision_errors.hpp"
 
 namespace {

@@ -30,11 +30,12 @@ target_link_libraries(gpu-bench PRIVATE gpu_bench_main hornbeam_tools_cuda)
 
 # The engines are linked again with a copy of the one file that calls ONNX Runtime, compiled without
 # it. So any tree can make the kit, and none is built a second time.
-add_library(gpu_kit_without_onnx OBJECT EXCLUDE_FROM_ALL ${examples}/tools/backend_onnx.cpp)
+add_library(gpu_kit_without_onnx OBJECT EXCLUDE_FROM_ALL
+            ${examples}/engines/common/backends/onnx.cpp)
 target_link_libraries(gpu_kit_without_onnx PRIVATE hornbeam_tools)
 target_compile_options(gpu_kit_without_onnx PRIVATE -O0)
 foreach(game chess go)
-  add_executable(gpu-kit-${game} EXCLUDE_FROM_ALL ${examples}/${game}/main.cpp)
+  add_executable(gpu-kit-${game} EXCLUDE_FROM_ALL ${examples}/engines/${game}/main.cpp)
   set_target_properties(gpu-kit-${game} PROPERTIES OUTPUT_NAME hornbeam-${game}
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   get_target_property(libraries hornbeam-${game} LINK_LIBRARIES)
@@ -65,7 +66,7 @@ install(FILES ../compare/processor.py ../compare/programs.py ../compare/settings
 # What rebuild.sh needs.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/hornbeam ${HORNBEAM_JSON_INCLUDE_DIR}/nlohmann
         DESTINATION source/include ${kit})
-install(FILES program/main.cpp program/loaded.hpp program/networks.hpp ${examples}/tools/kernels.cu
-        DESTINATION source ${kit})
+install(FILES program/main.cpp program/loaded.hpp program/networks.hpp
+              ${examples}/engines/common/backends/kernels.cu DESTINATION source ${kit})
 install(FILES $<TARGET_FILE:gpu_bench_networks> $<TARGET_FILE:hornbeam_kernels>
               ${HORNBEAM_STATIC_ZLIB} DESTINATION source/lib ${kit})

@@ -22,5 +22,5 @@ target_link_libraries(_core PRIVATE hornbeam_python_games)
 set_property(TARGET _core APPEND PROPERTY INSTALL_RPATH ${hornbeam_onnx_LIBRARY_DIR})
 
 install(TARGETS _core LIBRARY DESTINATION hornbeam COMPONENT python)
-install(FILES ../chess/chess.safetensors ../go/go.safetensors DESTINATION hornbeam/networks
-        COMPONENT python OPTIONAL)
+install(FILES ../engines/chess/chess.safetensors ../engines/go/go.safetensors
+        DESTINATION hornbeam/networks COMPONENT python OPTIONAL)

@@ -10,7 +10,7 @@
 #include <hornbeam/nets/lc0/evaluator.hpp>
 #include <hornbeam/play/window.hpp>
 
-#include "backends/backends.hpp"
+#include "support/backends.hpp"
 #include "support/catch.hpp"
 #include "support/temporary_folder.hpp"
 

@@ -4,6 +4,7 @@
 #include <sstream>
 #include <string>
 
+#include "engines/common/cli/config.hpp"
 #include "support/catch.hpp"
 #include "targets/chunk.hpp"
 #include "targets/json.hpp"
@@ -12,7 +13,6 @@
 #include "targets/onnx_file.hpp"
 #include "targets/pgn.hpp"
 #include "targets/v6.hpp"
-#include "tools/config.hpp"
 
 namespace fuzz {
 namespace {

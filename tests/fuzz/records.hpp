@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "hornbeam/play/record.hpp"
+#include "hornbeam/play/data/record.hpp"
 
 namespace fuzz {
 

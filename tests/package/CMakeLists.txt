@@ -17,3 +17,5 @@ add_test(NAME package.compiler-messages
 
 add_test(NAME own-rule COMMAND own-rule)
 set_tests_properties(own-rule PROPERTIES PASS_REGULAR_EXPRESSION "^column 4:")
+
+add_subdirectory(manual)

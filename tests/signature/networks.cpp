@@ -9,8 +9,8 @@
 #include "hornbeam/play/chess/player.hpp"
 #include "hornbeam/play/go/player.hpp"
 
-#include "backends/backends.hpp"
 #include "signature/recorded.hpp"
+#include "support/backends.hpp"
 
 namespace signature {
 namespace {
@@ -34,8 +34,9 @@ void check_near(const std::string& name, const G& root, const Report<G>& report)
 }
 
 TEST_CASE("the signature of the bundled chess network") {
-  const lc0::Evaluator network(lc0::load(HORNBEAM_SOURCE_DIR "/examples/chess/chess.safetensors"),
-                               backends::exact_cpu(), lc0::options_for_play());
+  const lc0::Evaluator network(
+      lc0::load(HORNBEAM_SOURCE_DIR "/examples/engines/chess/chess.safetensors"),
+      backends::exact_cpu(), lc0::options_for_play());
   for (const char* fen : {"rn2kb1r/p3qppp/2p2n2/1p2p1B1/2B1P3/1QN5/PPP2PPP/R3K2R w KQkq - 0 10",
                           "8/5pk1/1r4p1/p6p/R6P/1P3KP1/5P2/8 w - - 2 41"}) {
     const chess::Position position = chess::parse_fen(fen);
@@ -46,7 +47,7 @@ TEST_CASE("the signature of the bundled chess network") {
 
 TEST_CASE("the signature of the bundled Go network") {
   go::Player player(
-      katago::Evaluator(katago::load(HORNBEAM_SOURCE_DIR "/examples/go/go.safetensors"),
+      katago::Evaluator(katago::load(HORNBEAM_SOURCE_DIR "/examples/engines/go/go.safetensors"),
                         backends::exact_cpu(), katago::options_for_play()));
   go::Position game({.width = 9, .height = 9, .komi = 7});
   for (const char* move : {"E5", "C4", "D3", "C3"}) game.play(parse_move(game, move));

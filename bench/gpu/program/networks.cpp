@@ -4,9 +4,9 @@
 #include <utility>
 #include <variant>
 
+#include "engines/common/backends/kernels.hpp"
 #include "graph_writer.hpp"
 #include "support/full_size.hpp"
-#include "tools/kernels.hpp"
 
 namespace hornbeam::gpu_bench {
 namespace {

@@ -10,11 +10,11 @@
 #include <string>
 #include <vector>
 
-#include "hornbeam/play/schedule.hpp"
-#include "hornbeam/play/selfplay_options.hpp"
+#include "hornbeam/play/match/schedule.hpp"
+#include "hornbeam/play/selfplay/options.hpp"
 #include "hornbeam/play/window.hpp"
 
-#include "tools/settings.hpp"
+#include "engines/common/settings.hpp"
 
 /// A game with its type hidden, so that the bindings are compiled once. game_of.hpp makes one.
 namespace hornbeam::python {

@@ -9,9 +9,9 @@
 #include "hornbeam/nets/native/evaluator.hpp"
 #include "hornbeam/search/uct.hpp"
 
+#include "engines/common/model.hpp"
 #include "python/core/any_game.hpp"
 #include "python/core/player_of.hpp"
-#include "tools/model.hpp"
 
 namespace hornbeam::python {
 

@@ -11,7 +11,7 @@
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/game.hpp"
-#include "hornbeam/play/schedule.hpp"
+#include "hornbeam/play/match/schedule.hpp"
 
 namespace hornbeam {
 

@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "hornbeam/core/feeder.hpp"
-#include "hornbeam/play/selfplay_budget.hpp"
-#include "hornbeam/play/selfplay_game.hpp"
-#include "hornbeam/play/selfplay_ledger.hpp"
+#include "hornbeam/play/selfplay/budget.hpp"
+#include "hornbeam/play/selfplay/game.hpp"
+#include "hornbeam/play/selfplay/ledger.hpp"
 
 namespace hornbeam {
 

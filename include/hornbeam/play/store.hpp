@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
-#include "hornbeam/play/chunk_index.hpp"
-#include "hornbeam/play/game_census.hpp"
+#include "hornbeam/play/data/chunk_index.hpp"
+#include "hornbeam/play/data/game_census.hpp"
 
 namespace hornbeam {
 

@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "hornbeam/play/samples.hpp"
+#include "hornbeam/play/data/samples.hpp"
 #include "hornbeam/play/store.hpp"
 
 namespace hornbeam {

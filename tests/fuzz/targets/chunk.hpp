@@ -2,7 +2,7 @@
 
 #include "hornbeam/nets/katago/encoder.hpp"
 #include "hornbeam/nets/lc0/encoder.hpp"
-#include "hornbeam/play/chunk_index.hpp"
+#include "hornbeam/play/data/chunk_index.hpp"
 
 #include "fuzz/games.hpp"
 #include "fuzz/records.hpp"

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "chess/option.hpp"
-#include "chess/options.hpp"
+#include "engines/chess/options/option.hpp"
+#include "engines/chess/options/options.hpp"
+#include "engines/go/katago/config.hpp"
 #include "fuzz/target.hpp"
-#include "go/katago_config.hpp"
 
 /// Our configuration files and KataGo's, and its `-override-config`. The first byte chooses.
 namespace fuzz::config {

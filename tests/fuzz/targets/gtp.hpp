@@ -6,9 +6,9 @@
 
 #include "hornbeam/games/go/sgf.hpp"
 
+#include "engines/common/system/line_reader.hpp"
+#include "engines/go/gtp/gtp.hpp"
 #include "fuzz/target.hpp"
-#include "go/gtp.hpp"
-#include "tools/line_reader.hpp"
 
 /// GTP commands, but for those that search or that name a file.
 namespace fuzz::gtp {

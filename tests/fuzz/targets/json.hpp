@@ -2,10 +2,10 @@
 
 #include "hornbeam/io/input_file.hpp"
 
-#include "chess/json_position.hpp"
+#include "engines/chess/json_position.hpp"
+#include "engines/common/match/journal.hpp"
+#include "engines/go/analysis/query.hpp"
 #include "fuzz/target.hpp"
-#include "go/query.hpp"
-#include "tools/match/journal.hpp"
 
 /// What the programs read as JSON: queries, positions and a match's journal. The first byte
 /// chooses.

@@ -5,13 +5,13 @@
 #include "hornbeam/games/chess/epd.hpp"
 #include "hornbeam/games/chess/notation.hpp"
 
-#include "chess/lc0_arguments.hpp"
-#include "chess/option.hpp"
-#include "chess/options.hpp"
-#include "chess/uci_parser.hpp"
+#include "engines/chess/lc0/arguments.hpp"
+#include "engines/chess/options/option.hpp"
+#include "engines/chess/options/options.hpp"
+#include "engines/chess/uci/parser.hpp"
+#include "engines/common/system/line_reader.hpp"
 #include "fuzz/games.hpp"
 #include "fuzz/target.hpp"
-#include "tools/line_reader.hpp"
 
 /// FEN, EPD, moves, UCI commands, and Lc0's arguments and configuration files. The first byte
 /// chooses the parser.

@@ -4,7 +4,7 @@
 
 #include "hornbeam/nn/onnx/export.hpp"
 
-#include "../../../examples/tools/random_networks.hpp"
+#include "../../../examples/engines/common/backends/random_networks.hpp"
 #include "fuzz/target.hpp"
 
 /// The layers and weights of an ONNX model, which are read to change its precision.

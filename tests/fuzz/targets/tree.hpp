@@ -4,7 +4,7 @@
 #include "hornbeam/search/tree_file.hpp"
 
 #include "fuzz/target.hpp"
-#include "search/maze.hpp"
+#include "unit/search/maze.hpp"
 
 /// Saved trees. The first byte chooses the search's options, and the checksum is added to the rest.
 namespace fuzz::tree {

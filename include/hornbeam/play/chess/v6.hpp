@@ -14,7 +14,7 @@
 #include "hornbeam/io/gzip.hpp"
 #include "hornbeam/nets/lc0/encoder.hpp"
 #include "hornbeam/play/chess/v6_record.hpp"
-#include "hornbeam/play/record.hpp"
+#include "hornbeam/play/data/record.hpp"
 
 // Lc0's training records of version 6.
 namespace hornbeam::lc0 {

@@ -6,7 +6,7 @@
 #include "hornbeam/nets/katago/encoder.hpp"
 #include "hornbeam/play/go/ending.hpp"
 #include "hornbeam/play/go/rule.hpp"
-#include "hornbeam/play/selfplay_options.hpp"
+#include "hornbeam/play/selfplay/options.hpp"
 
 namespace hornbeam::go {
 

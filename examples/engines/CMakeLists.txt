@@ -1,0 +1,1 @@
+hornbeam_add_subdirectories()

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engines/chess/network.hpp"
+#include "engines/chess/options/options.hpp"
+#include "engines/chess/picture.hpp"
+#include "engines/chess/positions.hpp"
+#include "engines/common/adapter.hpp"
+
+namespace hornbeam::chess_engine {
+
+/// Chess, for the subcommands that all games share.
+struct Adapter {
+  using Game = Position;
+
+  const Options& options;
+  mutable bool has_moves_left = false;
+  mutable Position root{};  ///< Of the last search, with its true halfmove clock.
+  /// Trees of version 1 have that clock, also past the fifty-move count.
+  mutable bool fits_first_trees = false;
+
+  [[nodiscard]] tools::Model<Position> load(const tools::Settings& settings) const {
+    tools::Model<Position> model = load_model(settings, options.network);
+    has_moves_left = model.info.has_moves_left;
+    return model;
+  }
+  [[nodiscard]] std::unique_ptr<tools::RawNetwork> raw_network(
+      const tools::Settings& settings) const {
+    return load_raw_network(settings, options.network, options.chess960);
+  }
+  void for_each_position(const std::string& argument,
+                         const tools::PositionSink<Position>& take) const {
+    chess_engine::for_each_position(argument, options.chess960, take);
+  }
+  static std::vector<Position> bench_positions();
+
+  [[nodiscard]] ChessSearch make_search(const Position& position,
+                                        const tools::Settings& settings) const;
+  static PictureOptions<Position> picture_options() { return chess_engine::picture_options(); }
+  static void rank(const ChessSearch& search, Report<Position>& report) {
+    chess::detail::lead_safely(report, search.position(), report.best_move);
+  }
+  [[nodiscard]] tools::View view(const ChessSearch& search, const Report<Position>& report,
+                                 const tools::ViewOptions& wanted) const;
+};
+
+}  // namespace hornbeam::chess_engine

@@ -1,0 +1,344 @@
+// The options that work. UCI's names, with their defaults and units, are Lc0's where it has them.
+#include <algorithm>
+#include <utility>
+
+#include "engines/chess/lc0/backend.hpp"
+#include "engines/chess/lc0/files.hpp"
+#include "engines/chess/options/option.hpp"
+#include "engines/chess/options/options.hpp"
+
+namespace hornbeam::chess_engine {
+namespace {
+
+using row::check;
+using row::combo;
+using row::real;
+using row::spin;
+
+Option only_in_uci(Option option) {
+  option.reach = Reach::uci;
+  return option;
+}
+
+Option weights_file(Options& options) {
+  std::string& net = options.common.net;
+  Option option = row::text(
+      {"WeightsFile", "--net --weights -w", "The network: a file, `<autodiscover>` or `uniform`"},
+      "FILE", net);
+  option.flag.get = [&net] { return net.empty() ? "<built in>" : net; };
+  option.flag.set = [&options, &net](std::string_view text) {
+    text = row::plain_value(text);
+    const bool discovers = text == "<autodiscover>";
+    if (discovers) {
+      net = discover_network(options.program_folders, /*in_current_folder=*/true);
+    } else if (text.empty() || text == "<built in>" || text == "uniform") {
+      net = text == "uniform" ? text : "";
+    } else {
+      net = locate_file(text, options.program_folders);
+    }
+    options.net_is_given = true;
+    options.discovery_failed = discovers && net.empty();
+  };
+  return option;
+}
+
+Option cache_entries(std::size_t& megabytes) {
+  constexpr std::size_t entry_bytes = 176;  // For a result with 35 moves.
+  constexpr std::size_t most = 999'999'999;
+  Option option = spin({"NNCacheSize", "--nncache", "The cache's size in positions, not in MB"},
+                       megabytes, 0, most);
+  option.flag.get = [&megabytes] {
+    return std::to_string(std::min((megabytes << 20) / entry_bytes, std::size_t{most}));
+  };
+  option.flag.set = [&megabytes](std::string_view text) {
+    const auto wanted = static_cast<std::size_t>(tools::parse_integer(text, 0, most));
+    megabytes = (wanted * entry_bytes + (1 << 20) - 1) >> 20;
+  };
+  return option;
+}
+
+/// A choice that is not kept as its name. `get` and `set` deal in its place among the choices.
+template <class Get, class Set>
+Option indexed_combo(const row::Names& names, const std::vector<std::string>& choices,
+                     const Get& get, const Set& set) {
+  std::string unused;
+  Option option = combo(names, unused, choices);
+  option.flag.get = [choices, get] { return choices[get()]; };
+  option.flag.set = [choices, set](std::string_view text) {
+    set(tools::parse_choice(text, choices));
+  };
+  return option;
+}
+
+Option precision(std::string& target) {
+  std::vector<std::string> choices = tools::precision_names();
+  std::rotate(choices.begin(), choices.end() - 1, choices.end());  // The default comes first.
+  return indexed_combo(
+      {"Precision", "--precision",
+       "Of the network's arithmetic; `auto` is the fastest that is safe"},
+      choices,
+      [&target, choices] { return target.empty() ? 0 : tools::parse_choice(target, choices); },
+      [&target, choices](std::size_t chosen) { target = chosen == 0 ? "" : choices[chosen]; });
+}
+
+Option score_type(chess::ScoreType& target) {
+  return indexed_combo(
+      {"ScoreType", "--score-type", "The formula behind `score cp`"},
+      {"centipawn", "centipawn_2019", "centipawn_2018", "win_percentage", "Q", "W-L", "WDL_mu",
+       "centipawn_with_drawscore"},
+      [&target] { return static_cast<std::size_t>(target); },
+      [&target](std::size_t chosen) { target = static_cast<chess::ScoreType>(chosen); });
+}
+
+Option sticky_endgames(std::string& proofs) {
+  return row::named(
+      {"StickyEndgames", "--sticky-endgames", "Lc0's name for `--proofs shortest`"}, "check",
+      {.set = [&proofs](auto text) { proofs = tools::parse_switch(text) ? "shortest" : "none"; },
+       .get = [&proofs] { return proofs == "none" ? "false" : "true"; }});
+}
+
+std::vector<Option> network_rows(Options& options) {
+  tools::Settings& common = options.common;
+  NetworkOptions& network = options.network;
+  return {
+      weights_file(options),
+      combo({"Backend", "--backend -b",
+             "Where the network runs: cpu, reference, cuda, onnx, or one of Lc0's names"},
+            common.backend, all_backend_names()),
+      row::text({"BackendOptions", "--backend-opts -o",
+                 "Lc0's list, of which backend, gpu, fp16, policy_head and value_head count"},
+                "LIST", options.backend_options),
+      combo({"OnnxProvider", "--provider"}, common.provider, tools::provider_names()),
+      precision(common.precision),
+      spin({"Threads", "--threads -t"}, common.threads, 0, tools::most_threads),
+      spin({"MinibatchSize", "--batch --minibatch-size"}, common.batch, 0, tools::largest_batch),
+      spin({"Hash", "--cache"}, common.cache_mb, 0, tools::most_cache_mb),
+      cache_entries(common.cache_mb),
+      spin({"RamLimitMb", "--ramlimit-mb",
+            "For the tree and the cache, which gets at most a quarter; at 0, `--memory` holds"},
+           options.ram_limit_mb, 0, 100'000'000),
+      combo({"PolicyHead", "--policy-head", "Which to use, where a network has several"},
+            network.policy_head, policy_head_names()),
+      combo({"ValueHead", "--value-head", "Which to use, where a network has several"},
+            network.value_head, value_head_names()),
+      spin({"InputFormat", "--input-format",
+            "Lc0's number for the input planes, for an ONNX model that states none"},
+           network.input_format, 0, 133),
+      combo({"HistoryFill", "--history-fill", "When to make up positions before the first"},
+            network.history_fill, {"no", "fen_only", "always"}),
+      real({"PolicyTemperature", "--policy-temperature --policy-softmax-temp",
+            "Above 1, it flattens a search's priors"},
+           network.policy_temperature, 0.1, 10),
+      check({"LooseCache", "--loose-cache",
+             "Lc0's cache key, without history or clock: faster, but a result may be that of "
+             "another way to the position. Off in a repeatable search"},
+            network.loose_cache),
+      only_in_uci(check({"", "--preload", "Load the network at the start, not at `isready`"},
+                        options.preload)),
+  };
+}
+
+std::vector<Option> exploration_rows(Options& options) {
+  Puct& rule = options.player.rule;
+  Exploration& root = options.root_exploration;
+  RootNoise& noise = options.player.search.noise;
+  return {
+      real({"CPuct", "--cpuct", "The weight of exploration"}, rule.c_init, 0, 100),
+      real({"CPuctBase", "--cpuct-base", "The visits at which exploration starts to grow"},
+           rule.c_base, 1, 1e9),
+      real({"CPuctFactor", "--cpuct-factor", "How fast exploration grows"}, rule.c_factor, 0, 1000),
+      check({"RootHasOwnCpuctParams", "--root-has-own-cpuct-params",
+             "The root uses the three settings that follow"},
+            options.root_has_own_exploration),
+      real({"CPuctAtRoot", "--cpuct-at-root", "The root's CPuct"}, root.c_init, 0, 100),
+      real({"CPuctBaseAtRoot", "--cpuct-base-at-root", "The root's CPuctBase"}, root.c_base, 1,
+           1e9),
+      real({"CPuctFactorAtRoot", "--cpuct-factor-at-root", "The root's CPuctFactor"}, root.c_factor,
+           0, 1000),
+      combo({"FpuStrategy", "--fpu-strategy",
+             "Whether an untried move is worth its parent's value less a reduction, or a constant"},
+            options.fpu_strategy, {"reduction", "absolute"}),
+      real({"FpuValue", "--fpu-value", "That reduction or constant"}, options.fpu_value, -100, 100),
+      combo({"FpuStrategyAtRoot", "--fpu-strategy-at-root", "The root's FpuStrategy"},
+            options.fpu_strategy_at_root, {"reduction", "absolute", "same"}),
+      real({"FpuValueAtRoot", "--fpu-value-at-root", "The root's FpuValue, unless that is `same`"},
+           options.fpu_value_at_root, -100, 100),
+      real({"DirichletNoiseEpsilon", "--noise --noise-epsilon",
+            "The share of noise in the root's priors"},
+           noise.fraction, 0, 1),
+      real({"DirichletNoiseAlpha", "--noise-alpha", "Smaller values give spikier noise"},
+           noise.alpha, 0, 1e7),
+  };
+}
+
+std::vector<Option> value_rows(Options& options) {
+  MovesLeftEffect& effect = options.player.values.moves_left;
+  return {
+      real({"DrawScore", "--draw-score", "What a draw is worth to White"},
+           options.player.values.draw_score, -1, 1),
+      sticky_endgames(options.common.methods.proofs),
+      check({"TwoFoldDraws", "--twofold-draws --two-fold-draws",
+             "A repetition within the search is a draw"},
+            options.player.search.twofold_draws),
+      real({"MovesLeftSlope", "--moves-left-slope",
+            "What a winner gives for ending a ply sooner, if the network estimates the moves left"},
+           effect.slope, 0, 1),
+      real({"MovesLeftMaxEffect", "--moves-left-max-effect", "The most that it gives in all"},
+           effect.max_effect, 0, 1),
+      real({"MovesLeftThreshold", "--moves-left-threshold", "The value above which that applies"},
+           effect.threshold, 0, 1),
+      real({"MovesLeftConstantFactor", "--moves-left-constant-factor",
+            "The effect is scaled by a polynomial in the lead: its constant term"},
+           effect.constant, -1, 1),
+      real({"MovesLeftScaledFactor", "--moves-left-scaled-factor", "Its linear term"},
+           effect.linear, -2, 2),
+      real({"MovesLeftQuadraticFactor", "--moves-left-quadratic-factor", "Its quadratic term"},
+           effect.quadratic, -1, 1),
+  };
+}
+
+/// They are common flags, and keep their own heading.
+std::vector<Option> method_rows(Options& options) {
+  tools::Methods& methods = options.common.methods;
+  Recompute& recompute = methods.recompute;
+  return {
+      spin({"Gumbel", "--gumbel"}, methods.gumbel, 0, 1000),
+      real({"GumbelNoise", "--gumbel-noise"}, methods.gumbel_noise, 0, 100),
+      check({"Transpositions", "--transpositions"}, recompute.transpositions),
+      real({"ValueWeighting", "--value-weighting"}, recompute.value_weighting, 0, 4),
+      real({"NoisePruning", "--noise-pruning"}, recompute.noise_pruning, 0, 100),
+      real({"Uncertainty", "--uncertainty"}, recompute.uncertainty, 0, 100),
+      real({"SubtreeBias", "--subtree-bias"}, recompute.subtree_bias, 0, 1),
+      real({"VarianceScaling", "--variance-scaling"}, methods.variance_scaling, 0, 1),
+      spin({"KeptMoves", "--kept-moves"}, methods.kept_moves, 0, 10'000),
+      check({"Repeatable", "--repeatable"}, methods.repeatable),
+  };
+}
+
+std::vector<Option> time_rows(Options& options) {
+  chess::PlayerOptions& player = options.player;
+  return {
+      spin({"MoveOverheadMs", "--move-overhead-ms --move-overhead",
+            "Milliseconds kept in hand for lag"},
+           options.move_overhead_ms, 0, 100'000'000),
+      spin({"Move Overhead", "", "Stockfish's name for MoveOverheadMs, which lichess-bot sets"},
+           options.move_overhead_ms, 0, 100'000'000),
+      real({"SmartPruningFactor", "--smart-pruning-factor",
+            "The larger, the sooner a search ends once its move is clear; 0 never ends it early"},
+           player.smart_pruning, 0, 10),
+      real({"MinimumKLDGainPerNode", "--minimum-kldgain-per-node",
+            "A search ends once a visit changes the shares of the root's visits by less than this"},
+           player.kld_gain.minimum, 0, 1),
+      spin({"KLDGainAverageInterval", "--kldgain-average-interval",
+            "The visits over which that change is averaged"},
+           player.kld_gain.interval, 1, 10'000'000),
+      real({"NodesPerSecondLimit", "--nps-limit", "Slows the search to this; 0 for no limit"},
+           player.nodes_per_second, 0, 1e6),
+      check({"NodesAsPlayouts", "--nodes-as-playouts",
+             "`go nodes` leaves out the visits kept from earlier searches"},
+            options.nodes_as_playouts),
+      check({"Ponder", "", "For the GUI; `go ponder` works either way"}, options.ponder),
+  };
+}
+
+std::vector<Option> play_rows(Options& options) {
+  chess::PlayerOptions& player = options.player;
+  return {
+      real({"Temperature", "--temperature", "Above 0, the move is drawn by its visits"},
+           player.temperature, 0, 100),
+      spin({"TempDecayMoves", "--tempdecay-moves",
+            "The temperature falls to 0 over so many moves; at 0 it stays"},
+           player.temperature_decay.moves, 0, 640),
+      spin({"TempDecayDelayMoves", "--tempdecay-delay-moves", "The moves before it starts to fall"},
+           player.temperature_decay.delay_moves, 0, 100),
+      spin({"TempCutoffMove", "--temp-cutoff-move",
+            "The move number from which TempEndgame holds; 0 for none"},
+           player.temperature_cutoff_move, 0, 1000),
+      real({"TempEndgame", "--temp-endgame",
+            "The temperature from then on, and the least that it falls to"},
+           player.temperature_decay.endgame, 0, 100),
+      real({"TempValueCutoff", "--temp-value-cutoff",
+            "No move is drawn that scores so many percentage points less than the best"},
+           player.sampling.value_cutoff, 0, 100),
+      real(
+          {"TempVisitOffset", "--temp-visit-offset", "Is added to each move's visits for the draw"},
+          player.sampling.visit_offset, -1000, 1000),
+      check({"PolicyOnly", "--policy-only", "Play the move of highest prior, with no search"},
+            options.policy_only),
+      check({"ValueOnly", "--value-only", "Evaluate each move once, and play the best"},
+            options.value_only),
+      row::named({"ClearTree", "", "Forgets the tree"}, "button", {}),
+  };
+}
+
+std::vector<Option> output_rows(Options& options) {
+  OutputOptions& output = options.output;
+  return {
+      spin({"MultiPV", "--multipv", "The lines shown"}, output.multi_pv, 1, 500),
+      check({"PerPVCounters", "--per-pv-counters", "`nodes` is each line's own count"},
+            output.per_pv_counters),
+      score_type(output.score_type),
+      check({"UCI_ShowWDL", "--show-wdl", "Add `wdl`: the chances in thousandths"},
+            output.show_wdl),
+      check({"UCI_ShowMovesLeft", "--show-movesleft", "Add `movesleft`"}, output.show_moves_left),
+      check({"UCI_ShowEPS", "--show-eps", "Add `eps`: the network's evaluations a second"},
+            output.show_evaluation_speed),
+      check({"VerboseMoveStats", "--verbose-move-stats -v",
+             "Give N, P, Q and U of each move before `bestmove`"},
+            output.verbose_move_stats),
+      check({"LogLiveStats", "--log-live-stats", "Give them with every update, too"},
+            output.log_live_stats),
+      row::text({"LogFile", "--logfile -l", "Append the conversation to a file, or to `<stderr>`"},
+                "FILE", output.log_file),
+  };
+}
+
+std::vector<Option> input_rows(Options& options) {
+  return {
+      check({"UCI_Chess960", "--chess960",
+             "Read castling rights as X-FEN, and write castling as king takes rook"},
+            options.chess960),
+      row::text({"ConfigFile", "", "Reads a configuration file, ours or Lc0's, as `--config` does"},
+                "FILE", options.config_file),
+  };
+}
+
+/// A common flag lends its help to the row of its name. Without one, it is a row by itself.
+void merge_common_flags(std::vector<Option>& table, tools::Settings& settings) {
+  for (tools::Flag& common : tools::common_flags(settings)) {
+    const auto same = std::ranges::find_if(
+        table, [&](const Option& option) { return option.flag.name == common.name; });
+    if (same == table.end()) {
+      table.push_back({.flag = std::move(common)});
+    } else if (same->flag.help.empty()) {
+      same->flag.help = common.help;
+      same->flag.value = common.value;
+      same->flag.group = common.group;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Option> option_table(Options& options) {
+  std::vector<Option> table;
+  const auto add = [&](const char* group, std::vector<Option> rows, bool uci_only = false) {
+    for (Option& option : rows) {
+      option.flag.group = group;
+      table.push_back(uci_only ? only_in_uci(std::move(option)) : std::move(option));
+    }
+  };
+  add("Network", network_rows(options));
+  add("Search", exploration_rows(options));
+  add("Search", value_rows(options));
+  add("", method_rows(options));
+  add("Time", time_rows(options), true);
+  add("Play", play_rows(options), true);
+  add("Output", output_rows(options), true);
+  add("", input_rows(options));
+  merge_common_flags(table, options.common);
+  add("No effect", inert_rows(options));
+  return table;
+}
+
+}  // namespace hornbeam::chess_engine

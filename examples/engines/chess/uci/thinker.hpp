@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <stop_token>
+
+#include "engines/chess/options/options.hpp"
+#include "engines/chess/uci/output.hpp"
+#include "engines/chess/uci/parser.hpp"
+
+namespace hornbeam::chess_engine {
+
+using Time = std::chrono::steady_clock::time_point;
+
+/// How the GUI's later commands reach one `go`, whether or not it has begun. Copies share them.
+struct Signals {
+  std::stop_source stop{};
+  std::stop_source ponder_hit{};
+  /// Another `go` or the end of the input has come, so nobody will send `stop` for this one.
+  std::stop_source abandoned{};
+};
+
+/// For a `go` that cannot be searched: returns when it may be answered.
+void wait_for_release(const Signals& signals, bool infinite, bool ponder);
+
+/// Answers one `go`: searches, reports, and sends exactly one `bestmove`.
+class Thinker {
+ public:
+  /// `start` is when the clock began to run.
+  Thinker(chess::Player& player, const Position& position, const Options& options, Output& output,
+          Go go, Signals signals, Time start);
+
+  void think();
+  void send_best_move();
+
+ private:
+  void search_until_told(bool pondering);
+  void search_within_limits();
+  /// `search(limits)` returns the player's report.
+  template <class Call>
+  void run(std::stop_source& end, bool may_end_early, Call search);
+
+  [[nodiscard]] bool counts_nodes() const;
+  [[nodiscard]] Clock clock() const;
+  [[nodiscard]] bool goal_reached(const Report<Position>& report) const;
+  [[nodiscard]] Report<Position> completed(Report<Position> report) const;
+  void inform(const Report<Position>& report);
+
+  chess::Player& player_;
+  const Position& position_;
+  const Options& options_;
+  Output& output_;
+  Go go_;
+  chess::Scope scope_;
+  std::uint64_t visits_ = no_limit;
+  Signals signals_;
+  Time start_;
+  Time clock_start_;
+  Counters earlier_;  ///< The work of finished runs: `ponderhit` starts a second one.
+  Seconds last_info_{};
+  Move last_best_{};
+};
+
+}  // namespace hornbeam::chess_engine

@@ -1,0 +1,15 @@
+# A library of its own, so that nothing else is compiled differently with CUDA.
+add_library(hornbeam_tools_cuda STATIC backends/cuda.cpp)
+target_include_directories(hornbeam_tools_cuda PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(hornbeam_tools_cuda PRIVATE hornbeam::hornbeam)
+target_link_libraries(hornbeam_tools PRIVATE hornbeam_tools_cuda)
+
+if(HORNBEAM_CUDA)
+  target_sources(hornbeam_tools_cuda PRIVATE backends/kernels.cu)
+  target_link_libraries(hornbeam_tools_cuda PRIVATE hornbeam::cuda)
+  target_compile_definitions(hornbeam_tools_cuda PRIVATE HORNBEAM_WITH_CUDA)
+elseif(HORNBEAM_CUDA_EMULATED)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/support/emulation emulation)
+  target_link_libraries(hornbeam_tools_cuda PRIVATE hornbeam_emulation)
+  target_compile_definitions(hornbeam_tools_cuda PRIVATE HORNBEAM_WITH_CUDA)
+endif()

@@ -1,0 +1,90 @@
+#include "engines/go/program.hpp"
+
+#include "hornbeam/nets/katago/export.hpp"
+
+#include "engines/common/commands/commands.hpp"
+#include "engines/common/commands/export_onnx.hpp"
+#include "engines/go/adapter.hpp"
+#include "engines/go/analysis/analysis.hpp"
+#include "engines/go/commands/match.hpp"
+#include "engines/go/commands/training.hpp"
+#include "engines/go/gtp/gtp.hpp"
+#include "engines/go/katago/arguments.hpp"
+#include "engines/go/katago/commands.hpp"
+#include "engines/go/katago/config.hpp"
+#include "engines/go/log.hpp"
+#include "engines/go/options/page.hpp"
+#include "engines/go/options/parameters.hpp"
+
+namespace hornbeam::go_engine {
+namespace {
+
+/// Of the table's flags, only those of the game reach the subcommands that the engines share.
+void name_unused_flags(Options options, const std::string& command) {
+  Options defaults;
+  const Parameters usual = parameters(defaults);
+  const Parameters table = parameters(options);
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const Parameter& row = table[i];
+    const bool is_set =
+        row.flag == "imitate" ? !options.profile.empty() : row.get() != usual[i].get();
+    if (is_set && !row.flag.empty() && row.group != "Game")
+      log_line(fmt::format("Warning: --{} has no effect on `{}`", row.flag, command));
+  }
+}
+
+void prepare_before(tools::Command& command, Adapter& adapter, const Options& options) {
+  command.run = [&adapter, &options, name = command.name, run = command.run] {
+    adapter.analyzes = name == "analyze";
+    name_unused_flags(options, name);
+    return run();
+  };
+}
+
+}  // namespace
+
+int run(const std::vector<std::string>& arguments) {
+  const KatagoArguments translated = from_katago_arguments(arguments);
+  Options options;
+  options.started_as_katago = translated.are_katagos;
+  KatagoConfig katago_config(options);
+  Adapter adapter(options);
+  tools::WorkbenchOf<Adapter> workbench(adapter);
+  tools::Program program{
+      .name = "hornbeam-go",
+      .help = "A Go engine for KataGo's networks. With no subcommand it speaks GTP.",
+      .examples = {{"analyze game.sgf --net model.bin.gz", "Judge the last position of a game"},
+                   {"gtp -model model.bin.gz -config gtp.cfg", "Take KataGo's place under a GUI"},
+                   {"--net model.bin.gz --human-net human.bin.gz --imitate rank_5k",
+                    "Play like a 5 kyu"}},
+      .flags = flags(options),
+      .commands = tools::common_commands(workbench, options.common),
+      .run = [&] { return run_gtp(options); },
+      .foreign_config =
+          [&](const tools::Config& config) {
+            katago_config.apply_file(config);
+            return true;
+          },
+      .configs = &options.common.configs};
+  program.flags.push_back(
+      {.name = "override-config",
+       .value = "KEY=VALUE,...",
+       .help = "Settings under KataGo's names; `options` lists them",
+       .set = [&](std::string_view text) { katago_config.apply_overrides(text); },
+       .group = "Protocols"});
+  for (tools::Command& command : program.commands) prepare_before(command, adapter, options);
+  add_katago_spellings(program.flags);
+  program.commands.push_back(tools::match_command(program, options.common, match_rules(options)));
+  program.commands.push_back({"gtp", "Speak GTP", {}, program.run});
+  program.commands.push_back(
+      {"analysis", "Answer KataGo's JSON queries", {}, [&] { return run_analysis(options); }});
+  for (auto& command : training_commands(options)) program.commands.push_back(std::move(command));
+  program.commands.push_back(
+      tools::export_onnx_command(options.common, [&] { return read_network(options.common); }));
+  for (auto& command : katago_commands(workbench, options))
+    program.commands.push_back(std::move(command));
+  program.commands.push_back(options_command());
+  return tools::run_program(program, translated.ours);
+}
+
+}  // namespace hornbeam::go_engine

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hornbeam/play/data/record.hpp"
+
+namespace hornbeam {
+
+/// A trainer's arrays, with one row for each position. Targets are for the player to move, and NaN
+/// where they are not known.
+struct Samples {
+  std::span<float> planes{};   ///< [row][plane][y][x]
+  std::span<float> globals{};  ///< [row][global]
+  std::span<float> policy{};   ///< [row][action]: shares that sum to 1, and -1 for illegal moves.
+  /// [row][6]: the game's result, the moves until its end, its score, and the search's `Estimate`.
+  std::span<float> targets{};
+  std::span<float> owners{};  ///< [row][y][x]; may be left empty.
+
+  static constexpr std::size_t target_count = 6;
+};
+
+namespace detail {
+
+/// A game as the window keeps it: moves to replay, not planes.
+template <Encoder E>
+class KeptGame {
+ public:
+  using Game = typename E::Game;
+  using Move = typename Game::Move;
+
+  /// Throws if the record breaks the rules.
+  KeptGame(const E& encoder, const GameRecord& record) : start_(record.start) {
+    moves_.reserve(record.moves.size());
+    const auto keep = [&](const Game& /*position*/, Move move, const MoveRecord& found) {
+      counts_.insert(counts_.end(), found.policy.begin(), found.policy.end());
+      if (!found.policy.empty()) {
+        positions_.push_back({static_cast<std::uint32_t>(moves_.size()),
+                              static_cast<std::uint32_t>(counts_.size()), found.best});
+      }
+      moves_.push_back(move);
+    };
+    const Game last = replay(encoder, record, keep);
+    positions_.shrink_to_fit();
+    counts_.shrink_to_fit();
+    const Layout layout = layout_of(encoder, last);
+    board_ = {layout.width, layout.height};
+    if (record.finish != Finish::unfinished) result_ = record.result;
+    if (record.finish != Finish::rules) return;
+    length_ = static_cast<float>(moves_.size());
+    if constexpr (CountsPoints<E>) count_ = encoder.count(last);
+  }
+
+  /// At least what such a game takes, with the allocator's share and the window's.
+  static std::size_t bytes(std::size_t moves, std::size_t positions, std::size_t counts,
+                           std::size_t start, std::size_t points) {
+    return sizeof(KeptGame) + 256 + moves * sizeof(Move) + positions * sizeof(Position) +
+           counts * sizeof(PolicyCount) + start + (CountsPoints<E> ? 2 * points : 0);
+  }
+
+  [[nodiscard]] std::size_t positions() const { return positions_.size(); }
+  [[nodiscard]] nn::detail::Board board() const { return board_; }
+  [[nodiscard]] Layout layout(const E& encoder) const {
+    return layout_of(encoder, start_of(encoder, start_));
+  }
+
+ private:
+  template <Encoder>
+  friend class SampleWriter;
+
+  static constexpr float unknown = std::numeric_limits<float>::quiet_NaN();
+
+  struct Position {
+    std::uint32_t moves_before;
+    std::uint32_t counts_end;
+    Estimate estimate;
+  };
+
+  std::string start_;
+  std::vector<Move> moves_;
+  std::vector<Position> positions_;
+  std::vector<PolicyCount> counts_;
+  FinalCount count_{.score = unknown};
+  float result_ = unknown;
+  float length_ = unknown;
+  nn::detail::Board board_;
+};
+
+/// Fills the rows of one batch.
+template <Encoder E>
+class SampleWriter {
+ public:
+  SampleWriter(const E& encoder, Layout layout, const Samples& out)
+      : encoder_(encoder), layout_(std::move(layout)), out_(out), shares_(layout_.actions) {
+    const auto require = [&](std::span<float> array, std::size_t size, const char* name) {
+      if (array.size() == rows() * size) return;
+      throw Error(std::string("the array `") + name + "` has " + std::to_string(array.size()) +
+                  " numbers, but " + std::to_string(rows()) + " rows need " +
+                  std::to_string(rows() * size));
+    };
+    require(out.targets, Samples::target_count, "targets");
+    require(out.planes, layout_.planes * layout_.points(), "planes");
+    require(out.globals, layout_.globals, "globals");
+    require(out.policy, layout_.actions, "policy");
+    if (!out.owners.empty()) require(out.owners, layout_.points(), "owners");
+  }
+
+  [[nodiscard]] std::size_t rows() const { return out_.targets.size() / Samples::target_count; }
+
+  void write(std::size_t row, const KeptGame<E>& game, std::size_t index, int symmetry) {
+    const auto& kept = game.positions_[index];
+    go_to(game, kept.moves_before);
+    encoder_.encode(*position_, symmetry, input_.start(layout_));
+    input_.unpack(&out_.planes[row * layout_.planes * layout_.points()],
+                  out_.globals.data() + row * layout_.globals);
+    const std::size_t first = index > 0 ? game.positions_[index - 1].counts_end : 0;
+    write_policy(std::span(game.counts_).subspan(first, kept.counts_end - first), symmetry,
+                 out_.policy.subspan(row * layout_.actions, layout_.actions));
+    const float sign = position_->to_move() == 0 ? 1 : -1;
+    const std::array<float, Samples::target_count> targets{
+        sign * game.result_,      game.length_ - static_cast<float>(kept.moves_before),
+        sign * game.count_.score, kept.estimate.win_minus_loss,
+        kept.estimate.draw,       kept.estimate.extra};
+    std::ranges::copy(targets, &out_.targets[row * targets.size()]);
+    if (out_.owners.empty()) return;
+    const std::span<float> owners = out_.owners.subspan(row * layout_.points(), layout_.points());
+    std::ranges::fill(owners, KeptGame<E>::unknown);
+    if constexpr (CountsPoints<E>) {
+      for (int point = 0; point < std::ssize(game.count_.owners); ++point) {
+        owners[encoder_.point(layout_, point, symmetry)] = sign * game.count_.owners[point];
+      }
+    }
+  }
+
+ private:
+  using Game = typename E::Game;
+
+  void go_to(const KeptGame<E>& game, std::size_t moves) {
+    if (!start_ || start_text_ != game.start_) {
+      start_ = start_of(encoder_, game.start_);
+      start_text_ = game.start_;
+    }
+    position_ = start_;
+    for (std::size_t i = 0; i < moves; ++i) position_->play(game.moves_[i]);
+  }
+
+  void write_policy(std::span<const PolicyCount> counts, int symmetry, std::span<float> out) {
+    float sum = 0;
+    for (const auto [action, count] : counts) sum += count;
+    for (const auto [action, count] : counts) shares_[action] += count / sum;
+    std::ranges::fill(out, -1.0f);
+    legal_.clear();
+    position_->legal_moves(legal_);
+    for (const auto move : legal_) {
+      out[action_of(encoder_, *position_, move, layout_.actions, symmetry)] =
+          std::exchange(shares_[action_of(encoder_, *position_, move, layout_.actions)], 0);
+    }
+  }
+
+  const E& encoder_;
+  Layout layout_;
+  Samples out_;
+  std::vector<float> shares_;  ///< By the action under symmetry 0; all 0 between rows.
+  std::string start_text_;
+  std::optional<Game> start_;
+  std::optional<Game> position_;
+  PackedInput input_;
+  MoveList<typename Game::Move> legal_;
+};
+
+}  // namespace detail
+}  // namespace hornbeam

@@ -1,1 +1,0 @@
-hornbeam_add_test(nn LIBRARIES hornbeam_test_backends)

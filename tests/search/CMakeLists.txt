@@ -1,1 +1,0 @@
-hornbeam_add_test(search REFERENCE LABELS threads)

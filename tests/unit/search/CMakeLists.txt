@@ -1,0 +1,3 @@
+hornbeam_add_test(search REFERENCE LABELS threads)
+
+hornbeam_add_subdirectories()
