@@ -31,6 +31,9 @@
 #include <hornbeam/nets/native/evaluator.hpp>
 #include <hornbeam/nn/backend.hpp>
 #include <hornbeam/nn/cuda.hpp>
+#include <hornbeam/nn/encoder.hpp>
+#include <hornbeam/nn/encoding.hpp>
+#include <hornbeam/nn/softmax.hpp>
 #include <hornbeam/play/chess/player.hpp>
 #include <hornbeam/play/chess/rule.hpp>
 #include <hornbeam/play/chess/score.hpp>

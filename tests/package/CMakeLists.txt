@@ -18,4 +18,17 @@ add_test(NAME package.compiler-messages
 add_test(NAME own-rule COMMAND own-rule)
 set_tests_properties(own-rule PROPERTIES PASS_REGULAR_EXPRESSION "^column 4:")
 
+add_test(NAME own-loop COMMAND own-loop)
+set_tests_properties(own-loop PROPERTIES PASS_REGULAR_EXPRESSION
+                     "^X won [1-9][0-9]? of 32 games, in batches of up to 32 leaves")
+
+# Self-play would find its games done, if they were left from an earlier run.
+set(games ${CMAKE_CURRENT_BINARY_DIR}/own-network-games)
+add_test(NAME own-network.clean COMMAND ${CMAKE_COMMAND} -E rm -rf ${games})
+set_tests_properties(own-network.clean PROPERTIES FIXTURES_SETUP own-network)
+add_test(NAME own-network COMMAND own-network
+         ${PROJECT_SOURCE_DIR}/tests/compatibility/samples/1/experiment/best.safetensors ${games})
+set_tests_properties(own-network PROPERTIES FIXTURES_REQUIRED own-network
+                     PASS_REGULAR_EXPRESSION "^X plays column 1.*The window holds 4 games")
+
 add_subdirectory(manual)

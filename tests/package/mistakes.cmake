@@ -3,7 +3,10 @@ execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only -I${SOURCE}/include
                 ERROR_VARIABLE errors)
 foreach(cause IN ITEMS "needs `void play" "`static constexpr bool`" "`fingerprint` must be"
                        "not `mutable`" "needs `void evaluate" "a name that is no trait"
-                       "`using Values")
+                       "`using Values" "needs `using Game" "needs `hornbeam::Layout layout"
+                       "needs `void encode.const Game&, int symmetry" "needs `int action"
+                       "needs `void encode.const Game&, hornbeam::nn::OnnxInputs"
+                       "only OnnxEvaluator takes")
   if(NOT errors MATCHES "error: static assertion failed[^\n]*${cause}")
     message(FATAL_ERROR "No error says \"${cause}\":\n${errors}")
   endif()

@@ -1,5 +1,6 @@
 // Must not compile, and must say why for each mistake.
 
+#include "hornbeam/nn/encoding.hpp"
 #include "hornbeam/search/search.hpp"
 
 struct Forgetful {
@@ -61,3 +62,19 @@ static_assert(hornbeam::detail::require_game<LooseTrait>());
 hornbeam::Batch<Sound> not_const{NotConst{}};
 hornbeam::Batch<Sound> with_state{Mutable{}};
 hornbeam::Batch<Sound> no_evaluate{NoEvaluate{}, 8};
+
+struct Empty {};
+
+struct OnlyLayout {
+  using Game = Sound;
+  static hornbeam::Layout layout();
+};
+
+struct OnlyTensors {
+  using Game = Sound;
+  static hornbeam::nn::OnnxLayout layout();
+};
+
+static_assert(hornbeam::detail::require_encoder<Empty>());
+static_assert(hornbeam::detail::require_planes<OnlyTensors>());
+hornbeam::Layout layout = hornbeam::layout_of(OnlyLayout{});

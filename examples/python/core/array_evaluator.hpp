@@ -6,7 +6,8 @@
 #include <random>
 #include <vector>
 
-#include "hornbeam/nets/softmax.hpp"
+#include "hornbeam/nn/encoding.hpp"
+#include "hornbeam/nn/softmax.hpp"
 
 #include "python/core/any_game.hpp"
 
@@ -20,7 +21,7 @@ class ArrayEvaluator {
 
   struct Row {
     Layout layout;
-    detail::PackedInput input;
+    EncodedPosition input;
     std::vector<int> actions;
   };
   using Inputs = std::vector<Row>;
@@ -39,11 +40,11 @@ class ArrayEvaluator {
 
   void encode(const Leaf<G>& leaf, Inputs& inputs) const {
     Row& row = inputs[leaf.row()];
-    row.layout = detail::layout_of(encoder_, leaf.position());
-    encoder_.encode(leaf.position(), 0, row.input.start(row.layout));
+    row.layout = layout_of(encoder_, leaf.position());
+    row.input.encode(encoder_, leaf.position(), row.layout);
     row.actions.clear();
     for (const auto move : leaf.moves()) {
-      row.actions.push_back(detail::action_of(encoder_, leaf.position(), move, row.layout.actions));
+      row.actions.push_back(action_of(encoder_, leaf.position(), move, row.layout.actions));
     }
   }
 
@@ -67,16 +68,17 @@ class ArrayEvaluator {
     ArrayBatch batch{layout, rows.size(), std::vector<float>(rows.size() * row_size),
                      std::vector<float>(rows.size() * layout.globals)};
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      inputs[rows[i]].input.unpack(&batch.planes[i * row_size],
-                                   batch.globals.data() + i * layout.globals);
+      inputs[rows[i]].input.unpack(
+          std::span(batch.planes).subspan(i * row_size, row_size),
+          std::span(batch.globals).subspan(i * layout.globals, layout.globals));
     }
     function_(batch);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Result<G> result = results[rows[i]];
       std::ranges::transform(inputs[rows[i]].actions, result.priors().begin(),
                              [&](int action) { return batch.logits[i * layout.actions + action]; });
-      detail::softmax(result.priors(), policy_temperature_, result.priors());
-      result.value() = detail::value_of(encoder_, batch.estimates[i]);
+      softmax(result.priors(), policy_temperature_, result.priors());
+      result.value() = value_of(encoder_, batch.estimates[i]);
     }
   }
 

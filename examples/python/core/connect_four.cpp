@@ -1,4 +1,4 @@
-#include "python/core/connect_four_encoder.hpp"
+#include "own_network/connect_four_encoder.hpp"
 #include "python/core/game_of.hpp"
 
 namespace {

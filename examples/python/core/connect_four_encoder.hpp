@@ -1,35 +1,4 @@
 #pragma once
 
-#include <hornbeam/nets/native/encoder.hpp>
-
-#include "own_game/connect_four.hpp"
-
-/// All that networks, self-play and training need of a game. Symmetry 1 is the mirror image.
-struct ConnectFourEncoder {
-  using Game = ConnectFour;
-
-  static hornbeam::Layout layout() {
-    return {.game = "connect-four",
-            .width = 7,
-            .height = 6,
-            .planes = 3,
-            .actions = 7,
-            .symmetries = 2};
-  }
-
-  static void encode(const Game& game, int symmetry, hornbeam::Input input) {
-    for (Game::Move column = 0; column < Game::columns; ++column) {
-      for (int row = 0; row < Game::rows; ++row) {
-        for (const int plane : {0, 1}) {  // The mover's discs, then the other's.
-          if (!game.has_disc(game.to_move() ^ plane, column, row)) continue;
-          input.set(plane, action(game, column, symmetry), row);
-        }
-      }
-    }
-    input.fill(2);  // Shows where the board ends.
-  }
-
-  static int action(const Game& /*game*/, Game::Move column, int symmetry) {
-    return symmetry == 0 ? column : Game::columns - 1 - column;
-  }
-};
+// The first release's manual includes the encoder by this path.
+#include "own_network/connect_four_encoder.hpp"

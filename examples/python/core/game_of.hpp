@@ -60,7 +60,7 @@ class GameOf final : public AnyGame {
     std::vector<Findings> all;
     for (const Evaluation<G>& found : hornbeam::evaluate<G>(evaluator_of(network), games)) {
       const G& position = games[all.size()];
-      Findings& next = all.emplace_back(Findings{detail::estimate_of(spec_.encoder, found.value)});
+      Findings& next = all.emplace_back(Findings{estimate_of(spec_.encoder, found.value)});
       for (std::size_t i = 0; i < found.moves.size(); ++i) {
         next.moves.push_back(
             {.move = spec_.text(position, found.moves[i]), .prior = found.priors[i]});
@@ -162,10 +162,10 @@ class GameOf final : public AnyGame {
 };
 
 /// A variable of this type, at namespace scope, gives Python a game under its layout's name.
-template <Encoder E, class Rule = Puct>
+template <class E, class Rule = Puct>
 struct Registration {
   explicit Registration(GameSpec<E, Rule> spec = {}) {
-    const std::string name = detail::checked_layout(spec.encoder).game;
+    const std::string name = layout_of(spec.encoder).game;
     registered_games()[name] = std::make_unique<GameOf<E, Rule>>(std::move(spec));
   }
 };

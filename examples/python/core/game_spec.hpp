@@ -48,7 +48,7 @@ Loaded<G> load_for_play(const tools::Settings& settings, auto load, const auto& 
 }
 
 /// What Python gets of a game. Only the encoder is needed.
-template <Encoder E, class Rule = Puct>
+template <class E, class Rule = Puct>
 struct GameSpec {
   using G = typename E::Game;
   using Move = typename G::Move;
@@ -73,7 +73,7 @@ struct GameSpec {
   }
 
   [[nodiscard]] int action(const G& position, Move move) const {
-    return detail::action_of(encoder, position, move, detail::layout_of(encoder, position).actions);
+    return action_of(encoder, position, move, layout_of(encoder, position).actions);
   }
 
   /// Without the trait `move_text`, a move is called by its action.

@@ -47,7 +47,7 @@ class PositionOf final : public AnyPosition {
   using Move = typename G::Move;
 
   PositionOf(const Spec& spec, const std::string& start)
-      : position(detail::start_of(spec.encoder, start)), opening{start}, spec_(spec) {
+      : position(start_of(spec.encoder, start)), opening{start}, spec_(spec) {
     std::ranges::replace(opening.start, '\n', ' ');
   }
 
@@ -58,15 +58,12 @@ class PositionOf final : public AnyPosition {
     return std::make_unique<PositionOf>(*this);
   }
   [[nodiscard]] int to_move() const override { return position.to_move(); }
-  [[nodiscard]] Layout layout() const override {
-    return detail::layout_of(spec_.encoder, position);
-  }
+  [[nodiscard]] Layout layout() const override { return layout_of(spec_.encoder, position); }
 
   [[nodiscard]] std::optional<float> result() const override {
     const auto outcome = position.outcome();
     if (!outcome) return std::nullopt;
-    return detail::estimate_of(spec_.encoder, spec_.style.values.of_outcome(*outcome, 0))
-        .win_minus_loss;
+    return estimate_of(spec_.encoder, spec_.style.values.of_outcome(*outcome, 0)).win_minus_loss;
   }
 
   [[nodiscard]] std::vector<std::string> legal_moves() const override {
@@ -91,9 +88,10 @@ class PositionOf final : public AnyPosition {
   }
 
   void encode(float* planes, float* globals) const override {
-    detail::PackedInput input;
-    spec_.encoder.encode(position, 0, input.start(layout()));
-    input.unpack(planes, globals);
+    const Layout shape = layout();
+    EncodedPosition input;
+    input.encode(spec_.encoder, position, shape);
+    input.unpack({planes, shape.planes * shape.points()}, std::span(globals, shape.globals));
   }
 
   [[nodiscard]] std::string text() const override {
@@ -160,7 +158,7 @@ class SearchOf final : public AnySearch {
   }
 
   [[nodiscard]] Estimate estimate(const ValueOf<G>& value) const {
-    return detail::estimate_of(spec_.encoder, value);
+    return estimate_of(spec_.encoder, value);
   }
 
   [[nodiscard]] std::vector<std::string> names(const std::vector<typename G::Move>& line) const {

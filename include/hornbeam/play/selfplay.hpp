@@ -131,7 +131,7 @@ class SelfplayRun {
 
   SelfplayRun(const E& encoder, SelfplayNetwork<G> network, Store& store,
               const SelfplayOptions& options, const SelfplayStyle<G, Rule>& style)
-      : layout_(checked_layout(encoder)),
+      : layout_(hornbeam::layout_of(encoder)),
         network_(std::move(network)),
         options_(options),
         style_(style),
@@ -239,11 +239,12 @@ class SelfplayRun {
 /// Plays games into a store until it holds those that the options ask for, so a run that was killed
 /// is simply made again. An error, such as a NaN or a full disk, is thrown with all threads joined,
 /// and leaves only whole chunks.
-template <Encoder E, class Rule = Puct>
+template <class E, class Rule = Puct>
 SelfplayProgress selfplay(const E& encoder,
                           std::type_identity_t<SelfplayNetwork<typename E::Game>> network,
                           Store& store, const SelfplayOptions& options,
                           const SelfplayStyle<typename E::Game, Rule>& style = {}) {
+  static_assert(detail::require_planes<E>());
   detail::check_options(options);
   if (store.game() != encoder.layout().game) {
     throw Error("a store for " + store.game() + " cannot take games of " + encoder.layout().game);

@@ -32,11 +32,13 @@ struct WindowOptions {
 /// The recent games of a store, from which a trainer draws. What it holds and draws depends only on
 /// the games and the seed, and not on how they were cut into chunks. The const members are safe
 /// from many threads.
-template <Encoder E>
+template <class E>
 class Window {
+  static_assert(detail::require_planes<E>());
+
  public:
   explicit Window(const WindowOptions& options = {}, E encoder = {})
-      : options_(options), encoder_(std::move(encoder)), layout_(detail::checked_layout(encoder_)) {
+      : options_(options), encoder_(std::move(encoder)), layout_(hornbeam::layout_of(encoder_)) {
     if (options.least_positions < 1 || !(options.growth >= 0) || !(options.exponent > 0)) {
       throw Error("a window needs positive `least_positions` and `exponent`, and `growth` from 0");
     }

@@ -8,7 +8,7 @@
 #include "hornbeam/nets/katago/features.hpp"
 #include "hornbeam/nets/katago/inputs.hpp"
 #include "hornbeam/nets/katago/layout.hpp"
-#include "hornbeam/nets/native/encoder.hpp"
+#include "hornbeam/nn/encoder.hpp"
 
 namespace hornbeam::katago {
 

@@ -5,7 +5,7 @@
 
 #include "hornbeam/games/chess/fen.hpp"
 #include "hornbeam/nets/lc0/planes.hpp"
-#include "hornbeam/nets/native/encoder.hpp"
+#include "hornbeam/nn/encoder.hpp"
 
 namespace hornbeam::lc0 {
 

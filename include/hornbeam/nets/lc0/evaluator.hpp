@@ -19,8 +19,8 @@
 #include "hornbeam/nets/examples.hpp"
 #include "hornbeam/nets/lc0/network.hpp"
 #include "hornbeam/nets/lc0/planes.hpp"
-#include "hornbeam/nets/softmax.hpp"
 #include "hornbeam/nn/backend.hpp"
+#include "hornbeam/nn/softmax.hpp"
 
 namespace hornbeam::lc0 {
 
@@ -37,8 +37,6 @@ struct EvaluatorOptions {
 constexpr EvaluatorOptions options_for_play() { return {.policy_temperature = 1.359f}; }
 
 namespace detail {
-
-using hornbeam::detail::softmax;
 
 inline Wdl to_wdl(std::span<const float> output, const Format& format) {
   if (!format.wdl) return {.win_minus_loss = output[0]};
@@ -152,8 +150,8 @@ class Evaluator {
       if (const std::span<const float> priors = session->priors(row); !priors.empty()) {
         std::copy(priors.begin(), priors.end(), result.priors().begin());
       } else {
-        detail::softmax(session->output(detail::policy_output, row), options_.policy_temperature,
-                        result.priors());
+        softmax(session->output(detail::policy_output, row), options_.policy_temperature,
+                result.priors());
       }
       result.value() = detail::to_wdl(session->output(detail::value_output, row), format());
       if (has_moves_left())

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -10,25 +9,26 @@
 
 #include "hornbeam/core/evaluator.hpp"
 #include "hornbeam/nets/file_kind.hpp"
-#include "hornbeam/nets/native/encoder.hpp"
 #include "hornbeam/nets/native/file.hpp"
-#include "hornbeam/nets/softmax.hpp"
 #include "hornbeam/nn/backend.hpp"
+#include "hornbeam/nn/encoding.hpp"
 
 namespace hornbeam::native {
 
 /// Runs a network of our own format for a game of your own, on a board of one size. Copies are
 /// cheap and share the compiled network. (Chess and Go load such files with `lc0::load` and
 /// `katago::load`.)
-template <Encoder E>
+template <class E>
 class Evaluator {
+  static_assert(hornbeam::detail::require_planes<E>());
+
  public:
   using Game = typename E::Game;
   using Inputs = std::unique_ptr<nn::detail::Session>;
 
   /// Throws, naming the file, if it is damaged or does not fit the encoder.
   Evaluator(const std::filesystem::path& path, const nn::Backend& backend, E encoder = {})
-      : encoder_(std::move(encoder)), layout_(hornbeam::detail::checked_layout(encoder_)) {
+      : encoder_(std::move(encoder)), layout_(hornbeam::layout_of(encoder_)) {
     hornbeam::detail::ByteReader file(path);
     hornbeam::detail::refuse_other_kinds(file, hornbeam::detail::FileKind::safetensors);
     detail::Contents contents =
@@ -38,7 +38,8 @@ class Evaluator {
                        {{"policy", {layout_.actions}, true}, {"value", {3}}}});
     description_ = contents.description();
     generation_ = contents.generation;
-    hash_ = contents.hash;
+    const std::uint64_t settings = hornbeam::detail::fingerprint_of(encoder_);
+    hash_ = settings == 0 ? contents.hash : hornbeam::detail::combine(contents.hash, settings);
     program_ = backend.compile(std::move(contents.graph));
     backend_name_ = backend.name(*program_);
     description_ += ", on " + backend_name_;
@@ -57,17 +58,14 @@ class Evaluator {
   }
 
   [[nodiscard]] std::uint64_t cache_key(const Leaf<Game>& leaf) const {
-    hornbeam::detail::PackedInput input;
-    encoder_.encode(leaf.position(), 0, input.start(layout_));
-    std::uint64_t key = input.hash();
-    for (const auto move : leaf.moves()) key = hornbeam::detail::combine(key, action(leaf, move));
-    return key;
+    return hornbeam::detail::cache_key_of(encoder_, layout_, leaf);
   }
 
   [[nodiscard]] Inputs make_inputs(std::size_t rows) const { return program_->make_session(rows); }
 
   void encode(const Leaf<Game>& leaf, Inputs& session) const {
-    encoder_.encode(leaf.position(), 0, Input(session->start_row(leaf.row(), board())));
+    hornbeam::detail::write_input(encoder_, leaf.position(), 0,
+                                  Input(session->start_row(leaf.row(), board())));
     const std::span<std::uint32_t> indices = session->select(leaf.row(), leaf.moves().size());
     for (std::size_t i = 0; i < indices.size(); ++i) indices[i] = action(leaf, leaf.moves()[i]);
   }
@@ -75,10 +73,9 @@ class Evaluator {
   void evaluate(Inputs& session, Results<Game> results) const {
     session->run(results.size(), nn::detail::all_outputs, results.team());
     for (std::size_t row = 0; row < results.size(); ++row) {
-      hornbeam::detail::softmax(session->output(0, row), 1, results[row].priors());
-      std::array<float, 3> wdl{};
-      hornbeam::detail::softmax(session->output(1, row), 1, wdl);
-      results[row].value() = hornbeam::detail::value_of(encoder_, {wdl[0] - wdl[2], wdl[1]});
+      hornbeam::softmax(session->output(0, row), 1, results[row].priors());
+      results[row].value() = hornbeam::value_of(
+          encoder_, hornbeam::detail::estimate_from_logits(session->output(1, row)));
     }
   }
 
@@ -86,7 +83,7 @@ class Evaluator {
   [[nodiscard]] nn::detail::Board board() const { return {layout_.width, layout_.height}; }
 
   [[nodiscard]] int action(const Leaf<Game>& leaf, typename Game::Move move) const {
-    return hornbeam::detail::action_of(encoder_, leaf.position(), move, layout_.actions);
+    return hornbeam::action_of(encoder_, leaf.position(), move, layout_.actions);
   }
 
   E encoder_;

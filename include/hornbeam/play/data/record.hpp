@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "hornbeam/nets/native/encoder.hpp"
+#include "hornbeam/nn/encoding.hpp"
 
 namespace hornbeam {
 
@@ -55,15 +55,15 @@ struct GameRecord {
 /// Throws if a move, or one in a policy, is not legal.
 template <Encoder E, class Visit>
 typename E::Game replay(const E& encoder, const GameRecord& game, Visit visit) {
-  typename E::Game position = detail::start_of(encoder, game.start);
-  const int actions = detail::layout_of(encoder, position).actions;
+  typename E::Game position = hornbeam::start_of(encoder, game.start);
+  const int actions = hornbeam::layout_of(encoder, position).actions;
   MoveList<typename E::Game::Move> legal;
   std::vector<std::size_t> place(
       actions);  // Among the legal moves. Stale entries are caught below.
   std::size_t number = 0;
   const auto move_of = [&](int action) {
     if (action >= 0 && action < actions && place[action] < legal.size() &&
-        detail::action_of(encoder, position, legal[place[action]], actions) == action) {
+        hornbeam::action_of(encoder, position, legal[place[action]], actions) == action) {
       return legal[place[action]];
     }
     throw Error("game " + std::to_string(game.number) + ", move " + std::to_string(number) +
@@ -74,7 +74,7 @@ typename E::Game replay(const E& encoder, const GameRecord& game, Visit visit) {
     legal.clear();
     position.legal_moves(legal);
     for (std::size_t i = 0; i < legal.size(); ++i) {
-      place[detail::action_of(encoder, position, legal[i], actions)] = i;
+      place[hornbeam::action_of(encoder, position, legal[i], actions)] = i;
     }
     for (const PolicyCount& entry : record.policy) move_of(entry.action);
     const auto move = move_of(record.action);

@@ -118,9 +118,10 @@ class SampleWriter {
   void write(std::size_t row, const KeptGame<E>& game, std::size_t index, int symmetry) {
     const auto& kept = game.positions_[index];
     go_to(game, kept.moves_before);
-    encoder_.encode(*position_, symmetry, input_.start(layout_));
-    input_.unpack(&out_.planes[row * layout_.planes * layout_.points()],
-                  out_.globals.data() + row * layout_.globals);
+    const std::size_t plane_values = layout_.planes * layout_.points();
+    input_.encode(encoder_, *position_, layout_, symmetry);
+    input_.unpack(out_.planes.subspan(row * plane_values, plane_values),
+                  out_.globals.subspan(row * layout_.globals, layout_.globals));
     const std::size_t first = index > 0 ? game.positions_[index - 1].counts_end : 0;
     write_policy(std::span(game.counts_).subspan(first, kept.counts_end - first), symmetry,
                  out_.policy.subspan(row * layout_.actions, layout_.actions));
@@ -172,7 +173,7 @@ class SampleWriter {
   std::string start_text_;
   std::optional<Game> start_;
   std::optional<Game> position_;
-  PackedInput input_;
+  EncodedPosition input_;
   MoveList<typename Game::Move> legal_;
 };
 

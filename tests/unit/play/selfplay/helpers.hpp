@@ -9,7 +9,7 @@
 
 #include "hornbeam/play/store.hpp"
 
-#include "python/core/connect_four_encoder.hpp"
+#include "own_network/connect_four_encoder.hpp"
 #include "support/catch.hpp"
 #include "support/temporary_folder.hpp"
 

@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <span>
 
-namespace hornbeam::detail {
+namespace hornbeam {
 
-/// `out` may be `logits`.
+/// Turns at least one logit into as many probabilities. `out` may be `logits`.
 inline void softmax(std::span<const float> logits, float temperature, std::span<float> out) {
   const float largest = *std::max_element(logits.begin(), logits.end());
   const float sharpness = 1 / temperature;
@@ -19,4 +19,4 @@ inline void softmax(std::span<const float> logits, float temperature, std::span<
   for (float& share : out) share /= sum;
 }
 
-}  // namespace hornbeam::detail
+}  // namespace hornbeam
