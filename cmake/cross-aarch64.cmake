@@ -1,4 +1,5 @@
-# A toolchain file that builds for 64-bit Arm on Debian, and tests under qemu; see docs/platforms.md.
+# A toolchain file that builds for 64-bit Arm on Debian, and tests under qemu.
+# See docs/reference/platforms.md.
 
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)

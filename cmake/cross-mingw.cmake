@@ -1,4 +1,4 @@
-# A toolchain file that builds for Windows on Debian; see docs/platforms.md.
+# A toolchain file that builds for Windows on Debian; see docs/reference/platforms.md.
 
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)

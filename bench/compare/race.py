@@ -2,7 +2,7 @@
 """Race Hornbeam against Lc0, KataGo or OpenVINO at their fastest settings.
 
 The programs run in turns, on the same network, positions and cores. The result is written as JSON,
-Markdown and SVG. See docs/comparing.md. Linux only.
+Markdown and SVG. See docs/reference/comparing.md. Linux only.
 """
 
 import argparse

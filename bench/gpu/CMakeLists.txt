@@ -1,4 +1,5 @@
-# The GPU kit; see docs/gpu-kit.md. pack.sh builds `gpu-kit` and installs the component of that name.
+# The GPU kit; see docs/internals/gpu-kit.md.
+# pack.sh builds `gpu-kit` and installs the component of that name.
 
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 
@@ -58,7 +59,7 @@ set(kit COMPONENT gpu-kit EXCLUDE_FROM_ALL)
 install(TARGETS ${programs} DESTINATION bin ${kit})
 install(PROGRAMS run.sh rebuild.sh DESTINATION . ${kit})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kit.json ${PROJECT_SOURCE_DIR}/LICENSE
-              ${PROJECT_SOURCE_DIR}/docs/gpu-kit.md DESTINATION . ${kit})
+              ${PROJECT_SOURCE_DIR}/docs/internals/gpu-kit.md DESTINATION . ${kit})
 install(DIRECTORY driver DESTINATION . ${kit} PATTERN __pycache__ EXCLUDE)
 install(FILES ../compare/processor.py ../compare/programs.py ../compare/settings/katago.cfg
         DESTINATION driver ${kit})

@@ -17,7 +17,7 @@ namespace {
 [[noreturn, maybe_unused]] void throw_no_onnx() {
   throw Error(
       "this program was built without the onnx back end. Install ONNX Runtime and build it again "
-      "(see docs/onnx.md), or use --backend cpu.");
+      "(see docs/reference/onnx.md), or use --backend cpu.");
 }
 
 }  // namespace

@@ -23,11 +23,12 @@ if(hornbeam_onnx_MISSING)
 endif()
 
 # The manual's C++ listing is compiled as it stands.
-hornbeam_extract_listings(docs/onnx.md listings)
+hornbeam_extract_listings(docs/reference/onnx.md listings)
 
 find_program(HORNBEAM_TORCH_PYTHON python3 DOC "A Python with torch, onnx and onnxscript")
 if(HORNBEAM_TORCH_PYTHON)
   add_test(NAME onnx.pytorch COMMAND ${HORNBEAM_TORCH_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/pytorch.py
-                                     ${PROJECT_SOURCE_DIR}/docs/onnx.md $<TARGET_FILE:test-onnx>)
+                                     ${PROJECT_SOURCE_DIR}/docs/reference/onnx.md
+                                     $<TARGET_FILE:test-onnx>)
   set_tests_properties(onnx.pytorch PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endif()

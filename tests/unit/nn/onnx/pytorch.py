@@ -1,6 +1,6 @@
-"""Runs the PyTorch listing of docs/onnx.md, and has the `onnx` package check our own exports.
+"""Runs the manual's PyTorch listing, and has the `onnx` package check our own exports.
 
-Usage: pytorch.py docs/onnx.md path/to/test-onnx
+Usage: pytorch.py docs/reference/onnx.md path/to/test-onnx
 """
 
 import importlib.util

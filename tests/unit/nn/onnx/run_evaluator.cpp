@@ -1,4 +1,4 @@
-// OnnxEvaluator, with the encoder and the search that docs/onnx.md lists.
+// OnnxEvaluator, with the encoder and the search that docs/reference/onnx.md lists.
 #include <cmath>
 #include <cstdlib>
 
