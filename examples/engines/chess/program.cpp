@@ -44,7 +44,7 @@ tools::Command perft_command(const Options& options) {
   return {"perft",
           "Count the lines of legal moves to a depth",
           {tools::text_flag("fen", "FEN", "The position", *fen),
-           tools::required(tools::integer_flag("depth", "N", "In single moves", *depth, 0, 64))},
+           tools::required(tools::integer_flag("depth", "N", "The depth in plies", *depth, 0, 64))},
           [&options, fen, depth] {
             return print_perft(position_from_text(*fen, options.chess960), *depth,
                                options.chess960);

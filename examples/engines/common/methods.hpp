@@ -52,14 +52,14 @@ inline std::vector<Flag> method_flags(Methods& methods) {
                   "Search a position once, whichever moves lead to it (graph search)",
                   recompute.transpositions),
       real_flag("value-weighting", "X",
-                "How much less poor moves count in a position's value; 0 for a plain mean",
+                "How strongly to down-weight poor moves in a position's value; 0 for a plain mean",
                 recompute.value_weighting, 0, 4),
       real_flag("noise-pruning", "X",
                 "Discount poor moves that have more visits than their prior explains; 0 for off",
                 recompute.noise_pruning, 0, 100),
       real_flag("uncertainty", "X",
-                "Weigh evaluations by their certainty: one whose expected error is X counts about "
-                "once; 0 for off",
+                "Weight evaluations by their certainty, so that a predicted error of X gives a "
+                "weight of about 1; 0 for off",
                 recompute.uncertainty, 0, 100),
       real_flag("subtree-bias", "X",
                 "How far to correct an evaluation by the errors found after the same local moves; "

@@ -153,17 +153,20 @@ class ChessMatchRules final : public tools::MatchRules {
         tools::settings_flag("second-options", "NAME=VALUE;...",
                              "UCI options for the second engine", plan.contestants[1]),
         tools::text_flag("pgn", "FILE", "Where to write the games", record_file),
-        integer_flag("resign-cp", "N",
-                     "A game is won when both engines see such a lead (default: never)",
-                     rules_.resign_cp, 1, 100'000),
-        integer_flag("resign-moves", "N", "For so many moves in a row", rules_.resign_moves, 1,
-                     1000),
-        integer_flag("draw-cp", "N",
-                     "A game is drawn when neither sees a greater lead (default: never)",
-                     rules_.draw_cp, 0, 100'000),
-        integer_flag("draw-moves", "N", "For so many moves in a row", rules_.draw_moves, 1, 1000),
-        integer_flag("draw-after", "N", "Counted after this move number", rules_.draw_after, 0,
-                     10'000)};
+        integer_flag(
+            "resign-cp", "N",
+            "Adjudicate a win when both engines report a lead of N centipawns (default: never)",
+            rules_.resign_cp, 1, 100'000),
+        integer_flag("resign-moves", "N", "The moves in a row for which --resign-cp must hold",
+                     rules_.resign_moves, 1, 1000),
+        integer_flag(
+            "draw-cp", "N",
+            "Adjudicate a draw when neither engine reports more than N centipawns (default: never)",
+            rules_.draw_cp, 0, 100'000),
+        integer_flag("draw-moves", "N", "The moves in a row for which --draw-cp must hold",
+                     rules_.draw_moves, 1, 1000),
+        integer_flag("draw-after", "N", "Count towards --draw-moves only after this move number",
+                     rules_.draw_after, 0, 10'000)};
   }
 
   tools::Json prepare(const tools::MatchPlan& plan) override {

@@ -78,12 +78,15 @@ class SuiteCommand {
 
   std::vector<tools::Flag> flags() {
     std::vector<tools::Flag> list = entry_.flags(false);
-    list.insert(
-        list.begin(),
-        {tools::required(tools::positional(tools::text_flag("file", "FILE", "EPD", file_))),
-         tools::command_flag("engine", "`hornbeam [FLAGS]` (the default), or another", contestant_),
-         tools::settings_flag("options", "NAME=VALUE;...", "Its UCI options", contestant_),
-         tools::switch_flag("json", "A line for each position, and the totals", json_)});
+    list.insert(list.begin(),
+                {tools::required(tools::positional(
+                     tools::text_flag("file", "FILE", "The positions, as EPD", file_))),
+                 tools::command_flag(
+                     "engine", "`hornbeam [FLAGS]` (the default), or another engine's command line",
+                     contestant_),
+                 tools::settings_flag("options", "NAME=VALUE;...", "UCI options for the engine",
+                                      contestant_),
+                 tools::switch_flag("json", "A line for each position, and the totals", json_)});
     return list;
   }
 

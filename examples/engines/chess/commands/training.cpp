@@ -69,7 +69,8 @@ tools::Command selfplay_command(const Options& options) {
   const auto temperature = std::make_shared<float>(1);
   return tools::selfplay_command(
       options.common, "chess",
-      {tools::real_flag("policy-temperature", "X", "Flattens the priors", *temperature, 0.1, 10)},
+      {tools::real_flag("policy-temperature", "X", "Above 1 flattens the priors", *temperature, 0.1,
+                        10)},
       [&options, temperature](tools::SelfplayPlan& plan, const tools::OpenStore& open_store) {
         NetworkOptions network = options.network;
         network.policy_temperature = *temperature;
@@ -161,11 +162,12 @@ tools::Command export_command(const tools::Settings& settings) {
   const auto names = std::make_shared<std::array<std::string, 3>>();
   return {"export",
           "Write stored games as PGN or as Lc0's training records",
-          {tools::required(
-               tools::positional(tools::text_flag("games", "DIR|FILE", "Chunks", (*names)[0]))),
+          {tools::required(tools::positional(
+               tools::text_flag("games", "DIR|FILE", "The stored games", (*names)[0]))),
            tools::text_flag("pgn", "FILE", "Where to write PGN, in place of standard output",
                             (*names)[1]),
-           tools::text_flag("v6", "DIR", "A gzipped file for each game", (*names)[2])},
+           tools::text_flag("v6", "DIR", "Write Lc0's V6 records there, one gzipped file per game",
+                            (*names)[2])},
           [&settings, names] {
             const auto& [source, pgn, v6] = *names;
             if (!v6.empty()) check_folder(v6);
@@ -226,10 +228,11 @@ tools::Command import_command() {
   const auto generation = std::make_shared<std::uint64_t>();
   return {"import",
           "Store Lc0's training records of version 6 as chunks",
-          {tools::required(tools::positional(
-               tools::text_flag("records", "DIR|FILE", "Gzipped or not", (*names)[0]))),
+          {tools::required(tools::positional(tools::text_flag(
+               "records", "DIR|FILE", "Lc0's training records, gzipped or not", (*names)[0]))),
            tools::required(tools::text_flag("out", "DIR", "The folder of chunks", (*names)[1])),
-           tools::integer_flag("generation", "N", "Their age", *generation, 0, INT64_MAX)},
+           tools::integer_flag("generation", "N", "The generation to record for these games",
+                               *generation, 0, INT64_MAX)},
           [names, generation] { return import_v6((*names)[0], (*names)[1], *generation); }};
 }
 

@@ -10,17 +10,17 @@ constexpr const char* page_opening = R"(# Options of hornbeam-chess
 
 `hornbeam-chess options` prints this page from the table that the program itself uses.
 
-A setting has up to four names, which all do the same. [UCI](../uci.md) explains where each is read.
+A setting has up to four equivalent names. See also [UCI](uci.md).
 
 | Where | Example |
 | --- | --- |
 | UCI, in any case | `setoption name PolicyTemperature value 2` |
 | A flag | `--policy-temperature 2`, `--policy-temperature=2` |
-| A key of [our configuration files](../engines.md): the first flag without its dashes | `policy-temperature = 2` |
+| A key of a [configuration file](programs.md#configuration): the first flag without its dashes | `policy-temperature = 2` |
 | Lc0's flag, listed after ours where it differs; also a line of `lc0.config` | `--policy-softmax-temp=2` |
 
 A switch is turned off by `--no-NAME` or `--NAME=false`. Settings marked † act only on the UCI engine, and so also on the
-engines that `match` and `suite` start. A setting that has no effect is named once, if it is not at its default.
+engines that `match` and `suite` start. Changing a setting that has no effect gives one warning.
 )";
 
 std::string as_code(const std::string& text) { return text.empty() ? "" : '`' + text + '`'; }

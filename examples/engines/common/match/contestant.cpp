@@ -103,7 +103,7 @@ std::vector<Flag> Entry::flags(bool clocks) {
       limit("seconds", "S", "Time for each move, in place of --visits"),
       {.name = "timeout",
        .value = "S",
-       .help = "Take an engine to have hung once its move is so long overdue",
+       .help = "Treat an engine as hung once its move is S seconds overdue",
        .set = [this](std::string_view text) { timeout_ = parse_seconds(text, 0.001); },
        .get = [this] { return seconds_text(timeout_); }}};
   if (!clocks) return list;
@@ -112,7 +112,7 @@ std::vector<Flag> Entry::flags(bool clocks) {
       limit("clock", "S[+S]", "Time for each game, and the increment, in place of --visits"));
   list.push_back({.name = "margin",
                   .value = "S",
-                  .help = "How far an engine may overdraw its clock before it loses",
+                  .help = "How far an engine may exceed its clock before it loses",
                   .set = [this](std::string_view text) { margin_ = parse_seconds(text, 0); },
                   .get = [this] { return seconds_text(margin_); }});
   return list;

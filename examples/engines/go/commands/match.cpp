@@ -118,8 +118,10 @@ class GoMatchRules final : public tools::MatchRules {
 
   std::vector<tools::Flag> flags(tools::MatchPlan& plan, std::string& record_file) override {
     return {tools::settings_flag("first-setup", "COMMAND;...",
-                                 "GTP, for when the first has started", plan.contestants[0]),
-            tools::settings_flag("second-setup", "COMMAND;...", "The same for the second",
+                                 "GTP commands to send when the first engine starts",
+                                 plan.contestants[0]),
+            tools::settings_flag("second-setup", "COMMAND;...",
+                                 "GTP commands to send when the second engine starts",
                                  plan.contestants[1]),
             tools::text_flag("sgf", "FILE", "Where to write the games", record_file)};
   }

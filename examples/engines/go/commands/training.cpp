@@ -117,8 +117,9 @@ tools::Command export_command(const tools::Settings& settings) {
   return {
       "export",
       "Write stored games as SGF",
-      {tools::required(tools::positional(tools::text_flag("games", "DIR|FILE", "Chunks", *source))),
-       tools::text_flag("sgf", "FILE", "Default: standard output", *file)},
+      {tools::required(
+           tools::positional(tools::text_flag("games", "DIR|FILE", "The stored games", *source))),
+       tools::text_flag("sgf", "FILE", "Where to write SGF, in place of standard output", *file)},
       [&settings, source, file] {
         tools::export_games(*source, {"go", sgf_of, "(;", without_writers_details}, *file,
                             settings);

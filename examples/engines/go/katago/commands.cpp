@@ -64,12 +64,14 @@ tools::Command benchmark_command(tools::Workbench& workbench, const Options& opt
   const auto plan = std::make_shared<BenchmarkPlan>();
   return {"benchmark",
           "Measure the speed at several numbers of threads, as KataGo does",
-          {{"threads", "N,N,...", "To try; by default, powers of 2 up to the number of cores",
+          {{"threads", "N,N,...",
+            "The thread counts to try; by default, powers of 2 up to the number of cores",
             [plan](std::string_view text) { plan->threads = parse_threads(text); }},
            tools::integer_flag("visits", "N", "For each position; 0 searches each for a second",
                                plan->visits, 0, INT64_MAX),
            tools::integer_flag("positions", "N", "The most positions", plan->positions, 1, 100'000),
-           tools::text_flag("sgf", "FILE", "Take the end of each game, and not made-up positions",
+           tools::text_flag("sgf", "FILE",
+                            "Search the final position of each game instead of generated ones",
                             plan->sgf)},
           [&workbench, &options, plan] { return run_benchmark(workbench, options.common, *plan); }};
 }

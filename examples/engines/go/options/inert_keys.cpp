@@ -24,7 +24,7 @@ struct InertGroup {
 
 const std::vector<InertGroup>& inert_groups() {
   static const std::vector<InertGroup> groups{
-      {"Tunes KataGo's use of time; we plan ours in another way",
+      {"Hornbeam has its own time management",
        {{"treeReuseCarryOverTimeFactor", 0.0, 0, 1},
         {"overallocateTimeFactor", 1.0, 0.01, 100},
         {"midgameTimeFactor", 1.0, 0.01, 100},
@@ -52,12 +52,12 @@ const std::vector<InertGroup>& inert_groups() {
         {"subtreeValueBiasFreeProp", 0.8, 0, 1},
         {"subtreeValueBiasWeightExponent", 0.85, 0, 1},
         {"subtreeValueBiasTableNumShards", 65536, 1, 1e9}}},
-      {"We end a game in our own way, which fills dame and makes no useless move",
+      {"Hornbeam has its own logic for passing, which fills dame and avoids useless moves",
        {{"rootEndingBonusPoints", 0.5, -1, 1},
         {"rootPruneUselessMoves", true},
         {"fillDameBeforePass", true},
         {"enableMorePassingHacks", true}}},
-      {"Symmetric moves are searched apart", {{"rootSymmetryPruning", true}}}};
+      {"Symmetric moves are searched separately", {{"rootSymmetryPruning", true}}}};
   return groups;
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view page_head = R"(# The settings of hornbeam-go
 
 `hornbeam-go options` prints this page from the table that the program itself reads. The flags that
-both engines share are in [engines.md](../engines.md).
+both engines share are in [the programs](programs.md#common-flags).
 
 A key is set in a KataGo configuration file, with `-override-config KEY=VALUE`, with GTP's
 `kata-set-param`, or in a query's `overrideSettings`. A key marked * is read only at the start. Where
@@ -43,7 +43,8 @@ std::string working_tables(const Parameters& ours, const Parameters& katagos) {
 
 std::string inert_table(const Parameters& table) {
   std::string text =
-      "\n## Keys with no effect\n\nThese are accepted, and each is named once on standard error. "
+      "\n## Keys with no effect\n\nThese are accepted, and each is reported once on standard "
+      "error. "
       "Any other key gets a warning.\n\n| Keys | Why |\n| --- | --- |\n";
   std::vector<std::string> keys;
   for (std::size_t i = 0; i < table.size(); ++i) {
