@@ -44,8 +44,7 @@ std::string working_tables(const Parameters& ours, const Parameters& katagos) {
 std::string inert_table(const Parameters& table) {
   std::string text =
       "\n## Keys with no effect\n\nThese are accepted, and each is reported once on standard "
-      "error. "
-      "Any other key gets a warning.\n\n| Keys | Why |\n| --- | --- |\n";
+      "error. Any other key gets a warning.\n\n| Keys | Why |\n| --- | --- |\n";
   std::vector<std::string> keys;
   for (std::size_t i = 0; i < table.size(); ++i) {
     if (table[i].has_effect) continue;
