@@ -108,7 +108,7 @@ class Searches(unittest.TestCase):
             hb.Search(hb.Position("connect-four")).run(evaluator, seconds=300, threads=2)
 
     def test_the_manuals_listing_runs(self):
-        page = (Path(__file__).parents[2] / "docs/reference/python.md").read_text(encoding="utf-8")
+        page = (Path(__file__).parents[2] / "docs/guide/6-training.md").read_text(encoding="utf-8")
         listing = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
         with tempfile.TemporaryDirectory() as folder:
             output = subprocess.check_output([sys.executable, "-c", listing], cwd=folder, text=True)
