@@ -40,3 +40,9 @@ foreach(page IN ITEMS README.md ${pages})
     check_listing(${listing})
   endforeach()
 endforeach()
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME manual.links
+           COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_links.py)
+endif()
