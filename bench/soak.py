@@ -19,8 +19,9 @@ from contextlib import closing
 from pathlib import Path
 
 import chess
-from play_gtp import COLOURS, Engine, ProtocolError
+from controller import Engine, ProtocolError
 
+COLOURS = ("black", "white")
 REFEREE = "gnugo --mode gtp --allow-all-suicide"
 
 

@@ -1,12 +1,10 @@
 """hornbeam-go as controllers and graphical clients use it."""
 
 import json
-import subprocess
-import sys
 import unittest
 
 from go_support import KO, PROGRAM, GoTest, infos
-from support import BIN, PATIENCE, ROOT, run
+from support import run
 
 # White's stone at B4 is dead.
 FINISHED = ["..XXO..", ".OXXO..", "..XOOOO", "XXXXO..", "..XXO.."]
@@ -116,16 +114,6 @@ class Standard(GoTest):
         self.assertEqual(
             (done.returncode, done.stdout.count("="), done.stdout.count("?")), (0, 71, 0)
         )
-
-    def test_the_match_script_plays_and_notices_a_refused_move(self):
-        engine = f"'{BIN / PROGRAM}' --visits 8 --threads 1 --seed {{game}}"
-        script = [sys.executable, ROOT / "bench" / "play_gtp.py", "--size", "5", "--json"]
-        done = subprocess.run([*script, engine, engine], capture_output=True, timeout=PATIENCE)
-        result = json.loads(done.stdout)
-        self.assertEqual((done.returncode, result["error"], len(result["games"])), (0, 0, 2))
-        script += ["--komi", "0.3", engine, engine]
-        done = subprocess.run(script, capture_output=True, timeout=PATIENCE)
-        self.assertEqual((done.returncode, json.loads(done.stdout)["error"]), (1, 2))
 
 
 class Analysing(GoTest):
