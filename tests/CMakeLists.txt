@@ -19,13 +19,14 @@ if(HORNBEAM_SANITIZE STREQUAL "thread")
   set(left_out "~[serial]") # Long cases on one thread have no race to find.
 endif()
 
-# Builds test-<name> from the .cpp files of the current folder, as one translation unit: parsing the
-# headers is most of the cost. With REFERENCE, the cases tagged [reference] form a second CTest
-# entry, which is reported as skipped where the reference material is absent. OPTIMISED is for the few
-# that would otherwise take longer to run than to optimise.
+# Builds test-<name> from the .cpp files of the current folder and of FOLDERS, as one translation
+# unit: parsing the headers is most of the cost. With REFERENCE, the cases tagged [reference] form a
+# second CTest entry, which is reported as skipped where the reference material is absent. OPTIMISED
+# is for the few that would otherwise take longer to run than to optimise.
 function(hornbeam_add_test name)
-  cmake_parse_arguments(ARG "REFERENCE;OPTIMISED" "" "LIBRARIES;LABELS" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(ARG "REFERENCE;OPTIMISED" "" "FOLDERS;LIBRARIES;LABELS" ${ARGN})
+  list(TRANSFORM ARG_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${ARG_FOLDERS})
   add_executable(test-${name} ${sources})
   set_target_properties(test-${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(test-${name} PRIVATE hornbeam_test_main ${ARG_LIBRARIES})

@@ -7,7 +7,8 @@ set(HORNBEAM_PYTHON_GAMES "" CACHE STRING "Further .cpp files that register game
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
-# The games know nothing of Python, and the module nothing of any game.
+# The games know nothing of Python, and the module nothing of any game: it reaches searches, rules
+# and encoders through the virtual functions of any_game.hpp, so it needs little optimisation.
 add_library(hornbeam_python_games OBJECT
   core/chess.cpp core/connect_four.cpp core/go.cpp ${HORNBEAM_PYTHON_GAMES})
 target_link_libraries(hornbeam_python_games PUBLIC hornbeam_tools)
@@ -17,7 +18,6 @@ set_target_properties(hornbeam_python_games PROPERTIES POSITION_INDEPENDENT_CODE
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE core/module.cpp)
 target_compile_options(_core PRIVATE -O1)
-# Of an inline function that both have, the linker keeps the first copy.
 target_link_libraries(_core PRIVATE hornbeam_python_games)
 set_property(TARGET _core APPEND PROPERTY INSTALL_RPATH ${hornbeam_onnx_LIBRARY_DIR})
 

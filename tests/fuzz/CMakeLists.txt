@@ -1,6 +1,6 @@
 option(HORNBEAM_FUZZ "Build a libFuzzer program for each parser; needs clang" OFF)
 
-set(libraries hornbeam_chess_engine hornbeam_go_hot hornbeam_go_protocols)
+set(libraries hornbeam_chess_engine hornbeam_go_engine)
 # The writers of random networks are shared with the benchmarks.
 set(includes ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/bench)
 

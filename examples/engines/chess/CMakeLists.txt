@@ -1,7 +1,7 @@
-# A library, so that the tests can reach its parts. As one translation unit, the search and the
-# network reader are compiled once.
+# A library, so that the tests can reach its parts. It is one translation unit, so the search and the
+# rules exist at one level of optimisation, and the linker has no slower copy to choose.
 add_library(hornbeam_chess_engine STATIC
-  adapter.cpp network.cpp positions.cpp program.cpp
+  adapter.cpp compiled_search.cpp network.cpp positions.cpp program.cpp
   commands/match.cpp commands/suite.cpp commands/training.cpp commands/uci_client.cpp
   lc0/arguments.cpp lc0/backend.cpp lc0/files.cpp
   options/inert.cpp options/option.cpp options/options.cpp options/page.cpp options/table.cpp

@@ -10,6 +10,7 @@
 #include "hornbeam/nets/lc0/evaluator.hpp"
 #include "hornbeam/play/chess/player.hpp"
 
+#include "engines/chess/compiled_search.hpp"
 #include "engines/chess/lc0/files.hpp"
 #include "engines/common/settings.hpp"
 

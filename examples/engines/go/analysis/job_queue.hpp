@@ -45,9 +45,9 @@ class JobQueue {
   std::vector<Job> take_all(const JobFilter& filter) {
     std::set<Place> places;
     const auto find = [&](std::optional<std::size_t> turn) {
-      const Key key{filter.id, turn};
-      for (auto entry = index_.lower_bound({key, {INT64_MIN, 0}});
-           entry != index_.end() && entry->first == key; ++entry) {
+      const std::pair<Key, Place> least{Key{filter.id, turn}, Place{INT64_MIN, 0}};
+      for (auto entry = index_.lower_bound(least);
+           entry != index_.end() && entry->first == least.first; ++entry) {
         places.insert(entry->second);
       }
     };

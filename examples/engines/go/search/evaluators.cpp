@@ -7,8 +7,6 @@
 
 #include "hornbeam/eval/uniform.hpp"
 
-template class hornbeam::Search<hornbeam::go::Position, hornbeam::go::KatagoPuct>;
-
 namespace hornbeam::go_engine {
 namespace {
 

@@ -10,11 +10,9 @@
 
 #include "engines/common/json.hpp"
 #include "engines/common/model.hpp"
+#include "engines/go/compiled_search.hpp"
 #include "engines/go/options/options.hpp"
 #include "engines/go/search/steered_network.hpp"
-
-// Compiled in evaluators.cpp, which is optimised fully.
-extern template class hornbeam::Search<hornbeam::go::Position, hornbeam::go::KatagoPuct>;
 
 namespace hornbeam::go_engine {
 

@@ -1,11 +1,13 @@
+#include "hornbeam/play/chess/player.hpp"
+
 #include <set>
 #include <string>
 #include <vector>
 
 #include "hornbeam/eval/uniform.hpp"
 #include "hornbeam/games/chess/fen.hpp"
-#include "hornbeam/play/chess/player.hpp"
 
+#include "engines/chess/compiled_search.hpp"
 #include "support/catch.hpp"
 
 namespace chess_player {

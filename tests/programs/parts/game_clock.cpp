@@ -1,5 +1,6 @@
-#include "engines/common/cli/words.hpp"
 #include "engines/go/gtp/game_clock.hpp"
+
+#include "engines/common/cli/words.hpp"
 #include "support/catch.hpp"
 
 namespace clock_tests {

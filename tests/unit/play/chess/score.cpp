@@ -1,6 +1,6 @@
-#include <array>
-
 #include "hornbeam/play/chess/score.hpp"
+
+#include <array>
 
 #include "support/catch.hpp"
 

@@ -1,0 +1,3 @@
+#include "engines/chess/compiled_search.hpp"
+
+template class hornbeam::Search<hornbeam::chess::Position>;

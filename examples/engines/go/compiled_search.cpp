@@ -1,0 +1,3 @@
+#include "engines/go/compiled_search.hpp"
+
+template class hornbeam::Search<hornbeam::go::Position, hornbeam::go::KatagoPuct>;

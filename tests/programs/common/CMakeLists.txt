@@ -1,1 +1,0 @@
-hornbeam_add_test(tools LIBRARIES hornbeam_chess_engine)

@@ -1,1 +1,0 @@
-hornbeam_add_test(go_engine LIBRARIES hornbeam_go_hot hornbeam_go_protocols)
