@@ -1,15 +1,21 @@
 // The public headers. nn/cpu.hpp, nn/reference.hpp, nn/cuda.cuh and nn/onnx.hpp are public too, and
 // are included by the programs.
+#include <hornbeam/core/batch.hpp>
 #include <hornbeam/core/conformance.hpp>
 #include <hornbeam/core/error.hpp>
 #include <hornbeam/core/evaluator.hpp>
 #include <hornbeam/core/game.hpp>
 #include <hornbeam/core/random.hpp>
+#include <hornbeam/core/seconds.hpp>
+#include <hornbeam/core/skipped.hpp>
 #include <hornbeam/core/traits.hpp>
+#include <hornbeam/core/version.hpp>
 #include <hornbeam/eval/cached.hpp>
 #include <hornbeam/eval/device_pool.hpp>
 #include <hornbeam/eval/evaluate.hpp>
+#include <hornbeam/eval/evaluation_team.hpp>
 #include <hornbeam/eval/rollout.hpp>
+#include <hornbeam/eval/sub_batch.hpp>
 #include <hornbeam/eval/uniform.hpp>
 #include <hornbeam/games/chess/epd.hpp>
 #include <hornbeam/games/chess/fen.hpp>
@@ -30,9 +36,11 @@
 #include <hornbeam/nets/native/encoder.hpp>
 #include <hornbeam/nets/native/evaluator.hpp>
 #include <hornbeam/nn/backend.hpp>
+#include <hornbeam/nn/cpu/options.hpp>
 #include <hornbeam/nn/cuda.hpp>
 #include <hornbeam/nn/encoder.hpp>
 #include <hornbeam/nn/encoding.hpp>
+#include <hornbeam/nn/precision.hpp>
 #include <hornbeam/nn/softmax.hpp>
 #include <hornbeam/play/chess/player.hpp>
 #include <hornbeam/play/chess/rule.hpp>

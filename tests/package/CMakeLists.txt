@@ -15,6 +15,10 @@ add_test(NAME package.compiler-messages
          COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cmake)
 
+add_test(NAME package.public-only
+         COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/public_only.cmake)
+
 add_test(NAME own-rule COMMAND own-rule)
 set_tests_properties(own-rule PROPERTIES PASS_REGULAR_EXPRESSION "^column 4:")
 

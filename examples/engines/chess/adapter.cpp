@@ -96,11 +96,13 @@ std::vector<Position> Adapter::bench_positions() {
 }
 
 ChessSearch Adapter::make_search(const Position& position, const tools::Settings& settings) const {
-  const chess::PlayerOptions player = options.player_options(settings);
+  chess::PlayerOptions player = options.player_options(settings);
   root = position;
-  ChessSearch search(fits_first_trees ? position : chess::detail::played_on(position),
-                     player.search, player.rule);
-  search.set_values(chess::detail::values_for(player.values, has_moves_left));
+  ChessSearch search(fits_first_trees ? position : chess::played_on(position), player.search,
+                     player.rule);
+  // Without estimates, the moves-left effect would go by the depth of the search alone.
+  if (!has_moves_left) player.values.moves_left = {};
+  search.set_values(player.values);
   return search;
 }
 

@@ -41,7 +41,7 @@ struct Adapter {
                                         const tools::Settings& settings) const;
   static PictureOptions<Position> picture_options() { return chess_engine::picture_options(); }
   static void rank(const ChessSearch& search, Report<Position>& report) {
-    chess::detail::lead_safely(report, search.position(), report.best_move);
+    chess::prefer_safely(report, search.position(), report.best_move);
   }
   [[nodiscard]] tools::View view(const ChessSearch& search, const Report<Position>& report,
                                  const tools::ViewOptions& wanted) const;

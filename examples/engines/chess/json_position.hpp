@@ -32,7 +32,7 @@ inline chess::Position position_of(const Json& record, bool chess960) {
   for (const std::string& warning : warnings) std::cerr << warning << '\n';
   for (const Json& move : field(record, "moves", &Json::is_array, "a list")) {
     if (!move.is_string()) throw Error("`moves` must be a list of strings");
-    chess::detail::check_room_for_move(position);
+    chess::check_room_for_move(position);
     position.play(chess::parse_move(position, move.get<std::string>()));
   }
   return position;

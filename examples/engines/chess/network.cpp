@@ -1,8 +1,6 @@
 #include "engines/chess/network.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <iostream>
 #include <optional>
 #include <utility>
@@ -11,7 +9,9 @@
 #include "hornbeam/eval/uniform.hpp"
 #include "hornbeam/games/chess/fen.hpp"
 #include "hornbeam/games/chess/notation.hpp"
+#include "hornbeam/nets/lc0/encoder.hpp"
 #include "hornbeam/nets/lc0/evaluator.hpp"
+#include "hornbeam/nn/encoding.hpp"
 
 #include "engines/chess/json_position.hpp"
 #include "engines/common/workbench.hpp"
@@ -20,7 +20,6 @@ namespace hornbeam::chess_engine {
 namespace {
 
 using tools::Json;
-using Planes = std::array<chess::Bitboard, lc0::detail::input_planes>;
 
 lc0::HistoryFill history_fill(std::string_view name) {
   return static_cast<lc0::HistoryFill>(tools::parse_choice(name, {"no", "fen_only", "always"}));
@@ -30,8 +29,8 @@ lc0::HistoryFill history_fill(std::string_view name) {
 /// search cannot be measured without that work.
 struct EncodingEvaluator {
   struct Row {
-    Planes planes{};
-    std::array<int, chess::detail::max_moves> policy_indices{};
+    EncodedPosition input{};
+    std::vector<int> actions{};
   };
   using Inputs = std::vector<Row>;
 
@@ -39,12 +38,12 @@ struct EncodingEvaluator {
   static Inputs make_inputs(std::size_t rows) { return Inputs(rows); }
 
   static void encode(const Leaf<Position>& leaf, Inputs& inputs) {
+    static const Layout layout = lc0::Encoder::layout();
     Row& row = inputs[leaf.row()];
-    row.planes.fill(0);
-    const lc0::detail::Frame frame =
-        lc0::detail::encode(leaf.position(), {}, lc0::HistoryFill::fen_only, row.planes).frame;
-    std::transform(leaf.moves().begin(), leaf.moves().end(), row.policy_indices.begin(),
-                   [&](Move move) { return frame.index_of(move); });
+    row.input.encode(lc0::Encoder{}, leaf.position(), layout);
+    row.actions.resize(leaf.moves().size());
+    std::ranges::transform(leaf.moves(), row.actions.begin(),
+                           [&](Move move) { return lc0::policy_index(leaf.position(), move); });
   }
 
   static void evaluate(Inputs& /*inputs*/, Results<Position> results) {
@@ -56,22 +55,20 @@ struct EncodingEvaluator {
 };
 
 void add_planes(Json& answer, const Position& position, bool chess960) {
-  const auto format = lc0::detail::input_format(answer["input_format"].get<std::uint64_t>());
-  Planes planes{};
-  const lc0::detail::Encoding encoding = lc0::detail::encode(
-      position, format, history_fill(answer["history_fill"].get<std::string>()), planes);
-  answer["transform"] = encoding.frame.transform;
-  for (const chess::Bitboard mask : planes) {
-    std::array<char, 16> hex{};
-    answer["masks"].push_back(
-        std::string(hex.data(), std::to_chars(hex.data(), hex.data() + hex.size(), mask, 16).ptr));
-    answer["values"].push_back(1);
+  const lc0::Features features =
+      lc0::features(position, answer["input_format"].get<std::uint64_t>(),
+                    history_fill(answer["history_fill"].get<std::string>()));
+  answer["transform"] = features.transform;
+  for (std::size_t plane = 0; plane < features.masks.size(); ++plane) {
+    answer["masks"].push_back(fmt::format("{:x}", features.masks[plane]));
+    answer["values"].push_back(tools::json_number(features.values[plane]));
   }
-  answer["values"][lc0::detail::clock_plane] = tools::json_number(encoding.clock);
   MoveList<Move> moves;
   position.legal_moves(moves);
   Json& indices = answer["policy_index"] = Json::object();
-  for (const Move move : moves) indices[to_uci(move, chess960)] = encoding.frame.index_of(move);
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    indices[to_uci(moves[i], chess960)] = features.policy_indices[i];
+  }
 }
 
 class ChessRawNetwork final : public tools::RawNetwork {
@@ -96,11 +93,10 @@ class ChessRawNetwork final : public tools::RawNetwork {
         throw Error("the network runs with `history_fill` " + history_fill_ +
                     "; choose another with --history-fill");
       }
-      if (chess::detail::MoveGenerator(chess::detail::boards_of(position).back()).any()) {
-        positions_.push_back(std::move(position));
-      } else {
-        throw Error("there is no legal move in " + chess::to_fen(position));
-      }
+      MoveList<Move> legal;
+      position.legal_moves(legal);
+      if (legal.empty()) throw Error("there is no legal move in " + chess::to_fen(position));
+      positions_.push_back(std::move(position));
     } else {
       answer["input_format"] = format;
       answer["history_fill"] = fill.is_null() ? Json(history_fill_) : fill;
@@ -145,11 +141,11 @@ class ChessRawNetwork final : public tools::RawNetwork {
 lc0::Network read_network(const tools::Settings& settings, const NetworkOptions& options) {
   const lc0::LoadOptions heads{options.policy_head, options.value_head, options.input_format};
   if (!settings.net.empty()) return lc0::load(tools::to_path(settings.net), heads);
-  return lc0::Network(lc0::detail::parse_native(built_in_network(), "the built-in network", heads));
+  return lc0::parse_network(built_in_network(), "the built-in network", heads);
 }
 
 void check_network_file(const tools::Settings& settings, const NetworkOptions& options) {
-  using hornbeam::detail::FileKind;
+  using tools::FileKind;
   if (settings.net.empty() || settings.net == "uniform") return;
   const std::filesystem::path path = tools::to_path(settings.net);
   if (std::error_code ignored; std::filesystem::is_other(path, ignored)) return;  // Such as a pipe.

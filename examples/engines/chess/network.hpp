@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "hornbeam/nets/lc0/network.hpp"
+#include "hornbeam/nets/lc0/evaluator.hpp"
 
 #include "engines/chess/options/options.hpp"
 #include "engines/common/model.hpp"

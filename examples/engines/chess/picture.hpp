@@ -38,7 +38,7 @@ inline PictureCell piece_cell(chess::Piece piece) {
 /// The game's own history has the last move, even at the root.
 inline PictureBoard board(const chess::Position& position, std::optional<chess::Move> /*last*/) {
   const chess::Move last = position.move_count() > 0 ? position.moves().back() : chess::Move{};
-  const chess::Square to = last.is_castling() ? chess::detail::castled_king(last) : last.to();
+  const chess::Square to = last.destination();
   PictureBoard board{.width = 8,
                      .style = PictureBoard::Style::checkered,
                      .columns = {"a", "b", "c", "d", "e", "f", "g", "h"},

@@ -6,7 +6,8 @@
 
 #include "hornbeam/games/chess/epd.hpp"
 #include "hornbeam/games/chess/pgn.hpp"
-#include "hornbeam/io/input_file.hpp"
+
+#include "engines/common/io/files.hpp"
 
 namespace hornbeam::chess_engine {
 namespace {
@@ -42,14 +43,14 @@ std::string name_of(const chess::PgnGame& game) {
   return players == "? - ?" ? "" : players;
 }
 
-using Sink = hornbeam::detail::RecordSink<tools::NamedPosition<chess::Position>>;
+using Sink = RecordSink<tools::NamedPosition<chess::Position>>;
 
 void read_games(std::string_view text, const std::string& name, const Sink& take) {
   const auto on_game = [&](const chess::PgnGame& game) {
     warn(game.warnings);
     take.record({game.position(), name_of(game)});
   };
-  chess::detail::PgnParser(text, name, {on_game, take.skipped}).parse();
+  chess::for_each_pgn_game(text, name, {on_game, take.skipped});
 }
 
 /// A line may go on with `moves`, as in UCI's `position`.
@@ -61,12 +62,12 @@ void read_list(std::string_view text, const std::string& name, bool chess960, co
         record.position.play(chess::parse_move(record.position, move));
       }
     } catch (const Error& error) {
-      return take.skipped(chess::detail::at_line(name, record.line) + error.what());
+      return take.skipped(fmt::format("{}: line {}: {}", name, record.line, error.what()));
     }
     const auto id = record.operands("id");
     take.record({std::move(record.position), id.empty() ? "" : id.front()});
   };
-  chess::detail::read_epd_lines(text, name, {chess960}, {on_record, take.skipped});
+  chess::for_each_epd_record(text, name, {chess960}, {on_record, take.skipped});
 }
 
 }  // namespace
@@ -87,7 +88,7 @@ void for_each_position(const std::string& argument, bool chess960,
       (argument == "startpos" || starts_like_fen(argument))) {
     return take({position_from_text(argument, chess960)});
   }
-  const std::string text = hornbeam::detail::read_text(path, chess::detail::max_text_megabytes);
+  const std::string text = tools::read_text(path, /*max_megabytes=*/256);
   tools::read_counting<chess::Position>(argument, take, [&](const Sink& sink) {
     is_position_list(text) ? read_list(text, argument, chess960, sink)
                            : read_games(text, argument, sink);

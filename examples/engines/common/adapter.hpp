@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <concepts>
 #include <memory>
@@ -10,12 +11,12 @@
 #include <vector>
 
 #include "hornbeam/eval/evaluate.hpp"
-#include "hornbeam/io/output_file.hpp"
 #include "hornbeam/search/picture_dot.hpp"
 #include "hornbeam/search/picture_html.hpp"
 #include "hornbeam/search/search.hpp"
 #include "hornbeam/search/tree_file.hpp"
 
+#include "engines/common/io/files.hpp"
 #include "engines/common/positions.hpp"
 #include "engines/common/system/interrupt.hpp"
 #include "engines/common/workbench.hpp"
@@ -102,7 +103,8 @@ class WorkbenchOf final : public Workbench {
   std::vector<RawResult> evaluate_positions() override {
     std::vector<RawResult> results;
     for (Evaluation<G>& found : evaluate<G>(model_.value().evaluator, positions_)) {
-      const auto value = std::bit_cast<hornbeam::detail::Floats<ValueOf<G>>>(found.value);
+      using Floats = std::array<float, sizeof(found.value) / sizeof(float)>;
+      const auto value = std::bit_cast<Floats>(found.value);
       results.push_back({std::move(found.priors), {value.begin(), value.end()}});
     }
     return results;
@@ -163,9 +165,8 @@ class WorkbenchOf final : public Workbench {
     wanted.nodes = keeping.drawn_nodes;
     if (!report.moves.empty()) wanted.best_line = report.moves.front().line;
     if (!keeping.is_html) wanted.board = {};
-    hornbeam::detail::write_file(
-        to_path(keeping.picture),
-        keeping.is_html ? to_html(search, wanted) : to_dot(make_picture(search, wanted)));
+    write_file(to_path(keeping.picture),
+               keeping.is_html ? to_html(search, wanted) : to_dot(make_picture(search, wanted)));
   }
 
   static Effort effort_of(const Report<G>& report) {

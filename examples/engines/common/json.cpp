@@ -6,7 +6,6 @@
 #include <iostream>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/io/json_limits.hpp"
 
 #include "engines/common/cli/words.hpp"
 
@@ -27,7 +26,7 @@ Json parse_json_object(std::string_view text) {
   if (text.size() > std::size_t{16} << 20)
     throw Error("the JSON is longer than the limit of 16 MB");
   // An object that keeps its order is searched for each field that is added.
-  hornbeam::detail::check_json_limits(text, 1000);
+  check_json_limits(text, 1000);
   try {
     Json json = Json::parse(text);
     if (json.is_object()) return json;

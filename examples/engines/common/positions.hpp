@@ -10,9 +10,9 @@
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/skipped.hpp"
-#include "hornbeam/io/input_file.hpp"
 
 #include "engines/common/cli/words.hpp"
+#include "engines/common/io/files.hpp"
 
 /// A file's positions are handed on one by one, since each holds its game's whole history.
 namespace hornbeam::tools {
@@ -31,14 +31,14 @@ template <class G, class Read>
 void read_counting(const std::string& file, const PositionSink<G>& take, Read read) {
   std::size_t taken = 0;
   std::size_t skipped = 0;
-  read(hornbeam::detail::RecordSink<NamedPosition<G>>{[&](NamedPosition<G> named) {
-                                                        ++taken;
-                                                        take(std::move(named));
-                                                      },
-                                                      [&](const std::string& cause) {
-                                                        if (++skipped <= 1000)
-                                                          std::cerr << "Skipped " << cause << '\n';
-                                                      }});
+  read(RecordSink<NamedPosition<G>>{[&](NamedPosition<G> named) {
+                                      ++taken;
+                                      take(std::move(named));
+                                    },
+                                    [&](const std::string& cause) {
+                                      if (++skipped <= 1000)
+                                        std::cerr << "Skipped " << cause << '\n';
+                                    }});
   if (taken == 0) throw Error(file + ": holds no usable game or position");
   if (skipped > 0) std::cerr << fmt::format("{}: {} skipped, {} read\n", file, skipped, taken);
 }
@@ -47,7 +47,7 @@ void read_counting(const std::string& file, const PositionSink<G>& take, Read re
 template <class G, class ForEach>
 std::vector<NamedPosition<G>> collect(const std::string& file, ForEach for_each,
                                       std::optional<std::size_t> plies = {}) {
-  return hornbeam::detail::within_memory(file, [&] {
+  return within_memory(file, [&] {
     std::vector<NamedPosition<G>> all;
     for_each([&](NamedPosition<G> named) {
       if (all.size() == 1'000'000) throw Error(file + ": exceeds the limit of a million positions");

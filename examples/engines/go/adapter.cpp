@@ -9,6 +9,7 @@
 #include "hornbeam/games/go/sgf.hpp"
 #include "hornbeam/play/go/tree_ownership.hpp"
 
+#include "engines/common/io/files.hpp"
 #include "engines/go/diagram.hpp"
 #include "engines/go/search/plausible_move.hpp"
 
@@ -28,10 +29,10 @@ std::string signed_points(float points) {
 }
 
 std::string summary(const go::Position& position, const go::Value& value) {
-  return go::detail::color_name(position.color_to_move()) + " to move after move " +
+  return go::color_name(position.color_to_move()) + " to move after move " +
          std::to_string(position.move_count()) + ": win rate " + tools::percent(value.winrate()) +
          ", lead " + signed_points(value.lead) + " (" + go::rules_text(position.rules()) +
-         ", komi " + go::detail::number_text(position.komi()) + ")";
+         ", komi " + fmt::to_string(position.komi()) + ")";
 }
 
 Json value_fields(const go::Value& value) {
@@ -78,8 +79,8 @@ void Adapter::for_each_position(const std::string& argument,
   const bool is_record = tools::trim(argument).starts_with("(;");
   const std::string name = is_record ? "SGF" : argument;
   const std::string text = is_record ? argument
-                                     : hornbeam::detail::read_text(tools::to_path(argument),
-                                                                   go::detail::max_sgf_megabytes);
+                                     : tools::read_text(tools::to_path(argument),
+                                                        /*max_megabytes=*/128);
   const go::ReplayOptions replay{
       .rules = options_.rules, .komi = options_.komi, .play = options_.play};
   bool named_encoding = false;
@@ -98,7 +99,7 @@ void Adapter::for_each_position(const std::string& argument,
       if (!size_) size_ = std::max(position->width(), position->height());
       sink.record({std::move(*position), game_name(game)});
     };
-    go::detail::read_sgf_games(text, name, {on_game, sink.skipped});
+    go::for_each_sgf_game(text, name, {on_game, sink.skipped});
   });
 }
 
@@ -123,7 +124,7 @@ Search Adapter::make_search(Game position, const tools::Settings& settings) cons
   const go::Value first_look =
       evaluate<Game>(loaded_.value(), {position}, {options.payload_bytes}).front().value;
   options.batch_growth =
-      go::detail::batch_growth(*loaded_, settings.methods.repeatable ? 1 : settings.thread_count());
+      go::batch_growth(*loaded_, settings.methods.repeatable ? 1 : settings.thread_count());
   Search search(std::move(position), options, options_.rule_for(purpose()));
   search.set_values(go::centered_on(options_.player.values, search.position(), first_look));
   return search;

@@ -32,7 +32,8 @@ std::vector<std::string> diagram(const go::Position& position, const Marks& mark
   const std::vector<go::Turn> turns = position.history();
   const go::Move last = turns.empty() ? go::Move::pass() : turns.back().move;
   std::string letters = "  ";
-  for (int x = 0; x < position.width(); ++x) letters += {' ', go::detail::column_letters[x]};
+  for (int x = 0; x < position.width(); ++x)
+    letters += {' ', go::to_vertex(go::Move::at(x, 0), 1)[0]};
   std::vector<std::string> lines{letters};
   for (int y = 0; y < position.height(); ++y) {
     const std::string number = std::to_string(position.height() - y);
@@ -56,7 +57,7 @@ std::vector<std::string> board_rows(const go::Position& position) {
   std::vector<std::string> rows(position.height());
   for (int y = 0; y < position.height(); ++y) {
     for (int x = 0; x < position.width(); ++x)
-      rows[y] += "XO."[go::detail::side(position.at(go::Move::at(x, y)))];
+      rows[y] += "XO."[go::player_of(position.at(go::Move::at(x, y)))];
   }
   return rows;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "engines/common/cli/words.hpp"
+#include "engines/go/komi.hpp"
 
 namespace hornbeam::go_engine {
 namespace {
@@ -48,7 +49,7 @@ int as_side(const Json& json) {
 }
 
 float as_komi(const Json& json) {
-  return go::detail::checked_komi(static_cast<float>(as_real(json, -400, 400)));
+  return checked_komi(static_cast<float>(as_real(json, -400, 400)));
 }
 
 void read_rules(const Json& json, go::Setup& setup) {

@@ -23,9 +23,9 @@ inline std::vector<go::Turn> star_points(int width, int height) {
 inline std::string caption(const go::Position& position, const std::vector<go::Turn>& history) {
   std::string text;
   if (!history.empty() && history.back().move.is_pass()) {
-    text = go::detail::color_name(history.back().color) + " passed. ";
+    text = go::color_name(history.back().color) + " passed. ";
   }
-  if (!position.outcome()) text += go::detail::color_name(position.color_to_move()) + " to move. ";
+  if (!position.outcome()) text += go::color_name(position.color_to_move()) + " to move. ";
   return text + "Captures: Black " + std::to_string(position.lost_stones(go::Color::white)) +
          ", White " + std::to_string(position.lost_stones(go::Color::black)) + ".";
 }
@@ -42,7 +42,8 @@ inline PictureBoard board(const go::Position& position, std::optional<go::Move> 
   for (const go::Turn star : star_points(width, height)) {
     board.cells[star.move.index(width, height)] = {"M43 50a7 7 0 1 0 14 0a7 7 0 1 0-14 0z", 0};
   }
-  for (int x = 0; x < width; ++x) board.columns.emplace_back(1, go::detail::column_letters[x]);
+  for (int x = 0; x < width; ++x)
+    board.columns.emplace_back(1, go::to_vertex(go::Move::at(x, 0), 1)[0]);
   for (int y = 0; y < height; ++y) {
     board.rows.push_back(std::to_string(height - y));
     for (int x = 0; x < width; ++x) {

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "hornbeam/play/match/schedule.hpp"
-#include "hornbeam/play/selfplay/options.hpp"
+#include "hornbeam/play/match.hpp"
+#include "hornbeam/play/selfplay.hpp"
 #include "hornbeam/play/window.hpp"
 
 #include "engines/common/settings.hpp"

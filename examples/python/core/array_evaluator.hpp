@@ -35,7 +35,7 @@ class ArrayEvaluator {
   [[nodiscard]] std::size_t batch_size() const { return batch_; }
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
   /// A module may be trained between two searches.
-  static detail::ObjectId object_id() { return {.may_change = true}; }
+  static constexpr bool may_change = true;
   [[nodiscard]] Inputs make_inputs(std::size_t rows) const { return Inputs(rows); }
 
   void encode(const Leaf<G>& leaf, Inputs& inputs) const {
@@ -87,7 +87,7 @@ class ArrayEvaluator {
   std::size_t batch_;
   float policy_temperature_;
   /// Nothing is known of a function, so no two count as the same.
-  std::uint64_t fingerprint_ = detail::combine(std::random_device{}(), std::random_device{}());
+  std::uint64_t fingerprint_ = combined_hash(std::random_device{}(), std::random_device{}());
 };
 
 }  // namespace hornbeam::python

@@ -29,9 +29,7 @@ GameSpec<lc0::Encoder> chess_spec() {
   spec.load = load_chess;
   spec.parse_move = chess::parse_move;
   spec.picture = chess::to_fen;
-  for (const auto& move : lc0::detail::policy_moves()) {
-    spec.action_pairs.push_back(64 * move.from + move.to);
-  }
+  for (const auto& [from, to] : lc0::policy_squares()) spec.action_pairs.push_back(64 * from + to);
   return spec;
 }
 

@@ -99,11 +99,11 @@ inline MoveRecord move_from(nb::handle object, int actions) {
                   .best = estimate_from(object.attr("best")),
                   .played = estimate_from(object.attr("played"))};
   Attributes{object}("action", move.action)("visits", move.visits);
-  std::vector<detail::PolicyWeight> weights;
+  std::vector<PolicyWeight> weights;
   for (const auto [action, weight] : nb::dict(object.attr("policy"))) {
     weights.push_back({std::clamp(nb::cast<int>(action), -1, actions), nb::cast<double>(weight)});
   }
-  move.policy = detail::to_counts(weights);
+  move.policy = policy_counts(weights);
   return move;
 }
 

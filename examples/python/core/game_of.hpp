@@ -133,7 +133,7 @@ class GameOf final : public AnyGame {
     const AnyEvaluator<G>& evaluator = own<NetworkOf<G>>(*who.network, this).for_play();
     return [this, &who, &evaluator](std::size_t number) {
       SearchChoices choices = who.choices;
-      choices.seed = detail::combine(choices.seed, number);
+      choices.seed = combined_hash(choices.seed, number);
       return
           [&, player = std::shared_ptr(spec_.player(choices))](const G& position, auto /*moves*/) {
             return std::optional(
@@ -149,7 +149,7 @@ class GameOf final : public AnyGame {
     return [this, &who, batch, &evaluator = evaluator_of(*who.network)](std::size_t number) {
       return [&, number, batch](const G& position, auto moves) {
         SearchChoices choices = who.choices;
-        choices.seed = detail::combine(detail::combine(choices.seed, number), moves.size());
+        choices.seed = combined_hash(choices.seed, number, moves.size());
         auto search = spec_.search(position, choices);
         if (spec_.style.before_search) spec_.style.before_search(search, {});
         return std::optional(

@@ -78,7 +78,7 @@ struct GameSpec {
 
   /// Without the trait `move_text`, a move is called by its action.
   [[nodiscard]] std::string text(const G& position, Move move) const {
-    if constexpr (detail::OptsInToMoveText<G>) return position.move_text(move);
+    if constexpr (requires { requires GameTraits<G>::move_text; }) return position.move_text(move);
     return std::to_string(action(position, move));
   }
 

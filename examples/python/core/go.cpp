@@ -17,7 +17,7 @@ Loaded<go::Position> load_go(const tools::Settings& settings) {
 std::unique_ptr<AnyPlayer<go::Position>> make_go_player(const SearchChoices& choices) {
   using Player = PlayerOf<go::Position, go::Player, go::PlayerOptions, go::Scope>;
   return std::make_unique<Player>(choices, [](const go::Position& position) {
-    return go::Scope{go::detail::playable_moves(position)};
+    return go::Scope{go::playable_moves(position)};
   });
 }
 

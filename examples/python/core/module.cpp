@@ -7,6 +7,8 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/unique_ptr.h>
 
+#include "engines/common/io/files.hpp"
+#include "engines/common/io/formats.hpp"
 #include "python/core/convert.hpp"
 
 namespace hornbeam::python {
@@ -244,12 +246,12 @@ using TensorParts = std::tuple<std::string, std::vector<std::uint64_t>, nb::byte
 
 nb::bytes safetensors_bytes(std::map<std::string, std::string> metadata,
                             const std::map<std::string, TensorParts>& tensors) {
-  detail::Safetensors file{std::move(metadata)};
+  tools::Safetensors file{std::move(metadata)};
   for (const auto& [name, parts] : tensors) {
     const auto& [type, shape, bytes] = parts;
     file.tensors[name] = {type, shape, {bytes.c_str(), bytes.size()}};
   }
-  const std::string bytes = detail::serialise(std::move(file));
+  const std::string bytes = tools::serialise(std::move(file));
   return nb::bytes(bytes.data(), bytes.size());
 }
 
@@ -267,7 +269,7 @@ void bind(nb::module_& module) {
   module.def("usable_cores", tools::usable_cores);
   module.def("write_durably", [](const std::filesystem::path& path, const nb::bytes& bytes) {
     unlocked([&, content = std::string_view(bytes.c_str(), bytes.size())] {
-      detail::write_file(path, content);
+      tools::write_file(path, content);
     });
   });
 }

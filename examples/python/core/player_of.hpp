@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "hornbeam/search/search.hpp"
@@ -40,9 +41,9 @@ class PlayerOf final : public AnyPlayer<G> {
 
   Report<G> analyze(const G& position, const AnyEvaluator<G>& evaluator,
                     const RunOptions<G>& limits) override {
-    const detail::EvaluatorId id = detail::evaluator_id_of(evaluator);
-    if (!player_ || id != id_) player_.emplace(evaluator, options_);
-    id_ = id;
+    // Every evaluator of chess and Go that Python can make has a fingerprint.
+    if (!player_ || evaluator.fingerprint() != fingerprint_) player_.emplace(evaluator, options_);
+    fingerprint_ = evaluator.fingerprint();
     return player_->analyze(position, limits, scope_(position));
   }
 
@@ -58,7 +59,7 @@ class PlayerOf final : public AnyPlayer<G> {
   Options options_;
   Scope (*scope_)(const G&);
   std::optional<Player> player_;
-  detail::EvaluatorId id_;
+  std::uint64_t fingerprint_ = 0;
 };
 
 }  // namespace hornbeam::python

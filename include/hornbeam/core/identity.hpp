@@ -63,13 +63,18 @@ inline std::uint64_t number_of(const void* address) {
   return mix(reinterpret_cast<std::uintptr_t>(address));
 }
 
+/// An evaluator whose fingerprint cannot follow its weights, as in training, has
+/// `static constexpr bool may_change = true`.
+template <class E>
+concept SaysItMayChange = requires { requires E::may_change; };
+
 /// For an object that stays with the caller. A wrapper passes on its content's with `object_id()`.
 template <class E>
 ObjectId object_id_of(const E& object) {
   if constexpr (requires { object.object_id(); }) {
     return object.object_id();
   } else {
-    if (fingerprint_of(object) != 0) return {};
+    if (fingerprint_of(object) != 0) return {.may_change = SaysItMayChange<E>};
     std::uint64_t hash = number_of(&type_tag<E>);
     // What cannot be copied may hold an atomic or a mutex, which other threads write meanwhile.
     if constexpr (std::is_copy_constructible_v<E>) hash = combine(hash, hash_of_bytes(object));

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
@@ -22,6 +24,20 @@ constexpr std::uint64_t combine(std::uint64_t hash, std::uint64_t item) {
 }
 
 }  // namespace detail
+
+/// Folds whole numbers and floats into a hash, for a `fingerprint`, a `cache_key` or a seed. Their
+/// order matters, and the result is the same on every platform.
+template <class... Items>
+[[nodiscard]] constexpr std::uint64_t combined_hash(std::uint64_t hash, Items... items) {
+  [[maybe_unused]] const auto bits = []<class Item>(Item item) -> std::uint64_t {
+    static_assert(std::integral<Item> || std::same_as<Item, float>,
+                  "combined_hash takes whole numbers and floats");
+    if constexpr (std::same_as<Item, float>) return std::bit_cast<std::uint32_t>(item);
+    return static_cast<std::uint64_t>(item);
+  };
+  ((hash = detail::combine(hash, bits(items))), ...);
+  return hash;
+}
 
 /// Counter-based random numbers: the nth number is a function of the seed and n alone. The `std::`
 /// distributions are avoided because their results differ between standard libraries.

@@ -12,9 +12,11 @@ struct Skipped {
   std::size_t count = 0;
   /// For each of the first thousand: the file, the line and the cause.
   std::vector<std::string> messages{};
-};
 
-namespace detail {
+  void add(const std::string& message) {
+    if (++count <= 1000) messages.push_back(message);
+  }
+};
 
 /// Where a reader hands a file's records one by one, so that they need not all be in memory.
 template <class Record>
@@ -23,9 +25,4 @@ struct RecordSink {
   std::function<void(const std::string&)> skipped;  ///< With the file, the line and the cause.
 };
 
-inline void add_skipped(Skipped& skipped, const std::string& message) {
-  if (++skipped.count <= 1000) skipped.messages.push_back(message);
-}
-
-}  // namespace detail
 }  // namespace hornbeam

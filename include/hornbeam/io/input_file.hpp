@@ -45,6 +45,19 @@ inline std::uint64_t known_size(const std::filesystem::path& path) {
   return unknown ? 0 : size;
 }
 
+/// Tells that a file has changed. It says nothing of age.
+struct FileStamp {
+  std::uint64_t bytes = 0;
+  std::int64_t time = 0;
+
+  static FileStamp of(const std::filesystem::path& path) {
+    std::error_code absent;
+    return {std::filesystem::file_size(path, absent),
+            std::filesystem::last_write_time(path, absent).time_since_epoch().count()};
+  }
+  friend bool operator==(const FileStamp&, const FileStamp&) = default;
+};
+
 inline void check_file_size(const std::string& name, std::uint64_t bytes,
                             std::uint64_t max_megabytes) {
   if (bytes <= max_megabytes << 20) return;

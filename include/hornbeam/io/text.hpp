@@ -28,11 +28,6 @@ inline std::filesystem::path to_path(std::string_view name) {
   return std::u8string(name.begin(), name.end());
 }
 
-/// For what is passed on to others, who need not learn the names of the user's folders.
-inline std::string without_folders(std::string_view name) {
-  return std::string(name.substr(name.find_last_of("/\\") + 1));
-}
-
 inline const auto& utf16_codec() {
   return std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic());
 }

@@ -67,7 +67,7 @@ MatchScore play_match(const std::vector<G>& openings,
                       const std::type_identity_t<MakePlayer<G>>& second,
                       const MatchOptions& options = {}) {
   if (openings.empty()) throw Error("a match needs at least one opening");
-  detail::MatchSchedule schedule(options);
+  MatchSchedule schedule(options);
   return schedule.run([&] {
     while (const std::optional<std::size_t> number = schedule.next()) {
       const bool swapped = *number % 2 == 1;

@@ -80,7 +80,7 @@ class Store {
     });
     if (chunk.games.empty()) return 0;
     for (const GameRecord& game : chunk.games) {
-      hash = detail::combine(hash, detail::game_id(chunk.origin, game));
+      hash = detail::combine(hash, game_id(chunk.origin, game));
     }
     const std::string name = padded(chunk.origin.generation, 6) + '-' + padded(hash, 20) + suffix;
     std::string bytes;

@@ -180,7 +180,7 @@ class Window {
     std::size_t counts = 0;
     for (const MoveRecord& move : game.moves) counts += move.policy.size();
     const std::uint64_t positions = detail::positions_of(game);
-    return {detail::game_id(origin, game), positions,
+    return {game_id(origin, game), positions,
             Kept::bytes(game.moves.size(), positions, counts, game.start.size(), layout_.points())};
   }
 
@@ -207,7 +207,7 @@ class Window {
                     std::to_string(layout_.actions));
       }
       for (const GameRecord& game : chunk->games) {
-        const std::uint64_t id = detail::game_id(chunk->origin, game);
+        const std::uint64_t id = game_id(chunk->origin, game);
         if (ids.erase(id) > 0) games_.try_emplace(id, encoder_, game);
       }
       if (!ids.empty()) throw Error(changed);

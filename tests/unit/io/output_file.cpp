@@ -4,7 +4,8 @@
 #include <iterator>
 #include <string>
 
-#include "hornbeam/io/growing_file.hpp"
+#include "hornbeam/io/input_file.hpp"
+#include "hornbeam/io/output_file.hpp"
 
 #include "support/catch.hpp"
 #include "support/temporary_folder.hpp"
@@ -54,19 +55,6 @@ TEST_CASE("an output that cannot be written, or is an input, is named beforehand
   write_file(input, "kept");
   fs::create_hard_link(input, folder.path / "other");
   CHECK_THROWS_WITH(OutputFile(folder.path / "other", {input}), mentions("is also read"));
-}
-
-TEST_CASE("a growing file has one writer at a time") {
-  const TemporaryFolder folder;
-  {
-    GrowingFile file(folder.path / "a");
-    file.append("one, torn");
-    CHECK_THROWS_WITH(GrowingFile(folder.path / "a"), mentions("already writing"));
-    file.cut_to(3);
-    file.append(" two");
-    CHECK(file.content() == "one two");
-  }
-  CHECK(GrowingFile(folder.path / "a").content() == "one two");
 }
 
 #ifndef _WIN32

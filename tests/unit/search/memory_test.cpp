@@ -235,6 +235,7 @@ TEST_CASE("counts and means stay right past 2^24 visits", "[serial]") {
 }
 
 TEST_CASE("an endless search of a win in one stops at the greatest count") {
+  using hornbeam::max_visits;
   Search search{Nim{1}};
   search.run(UniformEvaluator{}, {.visits = 10});
   auto& core = hornbeam::detail::SearchAccess::core(search);

@@ -5,7 +5,7 @@
 #include <climits>
 #include <cstdlib>
 
-#include "hornbeam/games/chess/pgn_game.hpp"
+#include "hornbeam/games/chess/pgn.hpp"
 
 #include "engines/chess/commands/openings.hpp"
 #include "engines/chess/commands/uci_client.hpp"

@@ -61,8 +61,7 @@ std::vector<SuiteProblem> read_suite(const std::string& name, bool chess960, std
     try {
       problems.push_back(suite_problem(record));
     } catch (const Error& error) {
-      chess::detail::add_skipped(file.skipped,
-                                 chess::detail::at_line(name, record.line) + error.what());
+      file.skipped.add(fmt::format("{}: line {}: {}", name, record.line, error.what()));
     }
   }
   for (const std::string& message : file.skipped.messages) std::cerr << message << '\n';

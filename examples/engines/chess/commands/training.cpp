@@ -4,16 +4,18 @@
 #include <memory>
 #include <set>
 
-#include "hornbeam/games/chess/pgn_game.hpp"
+#include "hornbeam/games/chess/pgn.hpp"
 #include "hornbeam/play/chess/v6.hpp"
-#include "hornbeam/play/data/game_identity.hpp"
 #include "hornbeam/play/selfplay.hpp"
+#include "hornbeam/play/store.hpp"
 
 #include "engines/chess/commands/openings.hpp"
 #include "engines/chess/network.hpp"
 #include "engines/chess/positions.hpp"
 #include "engines/common/commands/selfplay.hpp"
 #include "engines/common/commands/stored_games.hpp"
+#include "engines/common/io/files.hpp"
+#include "engines/common/io/formats.hpp"
 #include "engines/common/system/destination.hpp"
 #include "engines/common/system/interrupt.hpp"
 
@@ -59,7 +61,8 @@ SelfplayProgress play_self(const Options& options, const NetworkOptions& network
   }
   tools::NetworkWatch<Position> watch(
       plan, [&](const tools::Settings& settings) { return load_model(settings, network); });
-  style.values = chess::detail::values_for(player.values, false);
+  style.values = player.values;
+  style.values.moves_left = {};
   style.newer_network = [&] { return watch.newer(); };
   Store& store = open_store();
   return selfplay(lc0::Encoder{}, watch.first(), store, plan.options, style);
@@ -117,7 +120,7 @@ std::string gzipped(std::string bytes) {
 }
 
 bool holds_same_game(const std::filesystem::path& file, std::string_view records) try {
-  return hornbeam::detail::ByteReader(file).read_rest() == records;
+  return tools::ByteReader(file).read_rest() == records;
 } catch (const Error&) {
   return false;
 }
@@ -126,8 +129,8 @@ bool holds_same_game(const std::filesystem::path& file, std::string_view records
 void check_folder(const std::string& name) {
   std::filesystem::path folder = std::filesystem::absolute(tools::to_path(name));
   while (!std::filesystem::exists(folder)) folder = folder.parent_path();
-  if (!std::filesystem::is_directory(folder)) hornbeam::detail::throw_not_written(name, ENOTDIR);
-  if (hornbeam::detail::os::may_write(folder) != 0) hornbeam::detail::throw_not_written(name);
+  if (!std::filesystem::is_directory(folder)) tools::throw_not_written(name, ENOTDIR);
+  if (tools::may_write(folder) != 0) tools::throw_not_written(name);
 }
 
 void export_v6(const std::string& source, const std::string& folder,
@@ -147,13 +150,12 @@ void export_v6(const std::string& source, const std::string& folder,
     if (names.empty()) std::filesystem::create_directories(tools::to_path(folder));
     std::string name = fmt::format("training.{}.{}", origin.seed, record.number);
     // Runs that were merged into one folder may have the same seed.
-    if (names.contains(name))
-      name += fmt::format(".{:x}", hornbeam::detail::game_id(origin, record));
+    if (names.contains(name)) name += fmt::format(".{:x}", game_id(origin, record));
     names.insert(name);
-    const std::string file = hornbeam::detail::path_text(tools::to_path(folder) / (name + ".gz"));
+    const std::string file = tools::path_text(tools::to_path(folder) / (name + ".gz"));
     tools::check_destination(file, settings, "holds another game",
                              [&](const auto& old) { return holds_same_game(old, bytes); });
-    hornbeam::detail::write_file(tools::to_path(file), gzipped(std::move(bytes)));
+    tools::write_file(tools::to_path(file), gzipped(std::move(bytes)));
   });
   std::cerr << "Wrote " << names.size() << " games to " << folder << '\n';
 }

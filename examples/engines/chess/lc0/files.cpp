@@ -5,9 +5,8 @@
 #include <sstream>
 #include <utility>
 
-#include "hornbeam/io/input_file.hpp"
-
 #include "engines/common/cli/words.hpp"
+#include "engines/common/io/formats.hpp"
 #include "engines/common/match/process.hpp"
 
 namespace hornbeam::chess_engine {
@@ -22,7 +21,7 @@ std::optional<std::filesystem::path> newest_network_in(const std::filesystem::pa
     if (!entry.is_regular_file(ignored) || is_downloading) continue;
     const std::pair candidate(entry.last_write_time(ignored), entry.path());
     if (newest && candidate < *newest) continue;
-    if (kind_of_file(entry.path()) == hornbeam::detail::FileKind::lc0) newest = candidate;
+    if (kind_of_file(entry.path()) == tools::FileKind::lc0) newest = candidate;
   }
   return newest ? std::optional(newest->second) : std::nullopt;
 }
@@ -63,24 +62,24 @@ std::string locate_file(std::string_view name, const Folders& folders) {
   if (std::filesystem::exists(path, ignored)) return std::string(name);
   for (const std::filesystem::path& folder : folders) {
     if (std::filesystem::is_regular_file(folder / path, ignored)) {
-      return hornbeam::detail::path_text(folder / path);
+      return tools::path_text(folder / path);
     }
   }
   return std::string(name);
 }
 
-hornbeam::detail::FileKind kind_of_file(const std::filesystem::path& path) try {
-  hornbeam::detail::ByteReader reader(path);
-  return hornbeam::detail::file_kind(reader.peek(1024));
+tools::FileKind kind_of_file(const std::filesystem::path& path) try {
+  tools::ByteReader reader(path);
+  return tools::file_kind(reader.peek(1024));
 } catch (const Error&) {
-  return hornbeam::detail::FileKind::unknown;
+  return tools::FileKind::unknown;
 }
 
 std::string discover_network(Folders folders, bool in_current_folder) {
   if (in_current_folder) folders.emplace_back(".");
   for (const std::filesystem::path& folder : folders) {
     for (const std::filesystem::path& place : {folder, folder / "networks", folder / "weights"}) {
-      if (const auto found = newest_network_in(place)) return hornbeam::detail::path_text(*found);
+      if (const auto found = newest_network_in(place)) return tools::path_text(*found);
     }
   }
   return {};

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hornbeam/nets/file_kind.hpp"
+#include "engines/common/io/formats.hpp"
 
 /// Finding files beside the program, where Lc0's users keep them.
 namespace hornbeam::chess_engine {
@@ -21,7 +21,7 @@ Folders find_program_folders(const std::filesystem::path& started_as);
 std::string locate_file(std::string_view name, const Folders& folders);
 
 /// By its first bytes; `unknown` for what cannot be read.
-hornbeam::detail::FileKind kind_of_file(const std::filesystem::path& path);
+tools::FileKind kind_of_file(const std::filesystem::path& path);
 
 /// The newest Lc0 network in the first of the folders to have any, itself or in its `networks` or
 /// `weights`. Empty if there is none.

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <utility>
 
-#include "hornbeam/nets/lc0/policy.hpp"
+#include "hornbeam/nets/lc0/evaluator.hpp"
 
 namespace hornbeam::chess_engine {
 namespace {

@@ -56,7 +56,7 @@ chess::Position parse_position(std::string_view arguments, bool chess960, Warnin
     position = chess::parse_fen(fen, {chess960}, &warnings);
   }
   for (const std::string_view move : tools::split_words(moves)) {
-    chess::detail::check_room_for_move(position);
+    chess::check_room_for_move(position);
     position.play(chess::parse_move(position, move));
   }
   return position;

@@ -154,7 +154,7 @@ bool Thinker::goal_reached(const Report<Position>& report) const {
 Report<Position> Thinker::completed(Report<Position> report) const {
   report.counters += earlier_;
   report.elapsed = since(start_);
-  chess::detail::lead_safely(report, player_.search().position(), report.best_move);
+  chess::prefer_safely(report, player_.search().position(), report.best_move);
   return report;
 }
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/io/input_file.hpp"
+
+#include "engines/common/io/files.hpp"
 
 namespace hornbeam::tools {
 namespace {
@@ -38,12 +39,11 @@ std::string_view value_of(std::string_view text) {
 
 std::string beside(const std::string& file, const std::string& net) {
   if (net.empty() || net == "uniform" || net.starts_with('<')) return net;
-  return hornbeam::detail::path_text(to_path(file).parent_path() / to_path(net));
+  return path_text(to_path(file).parent_path() / to_path(net));
 }
 
 void apply_entry(const Config& config, const ConfigEntry& entry, const std::vector<Flag>& flags) {
-  if ((entry.key + entry.value).find(hornbeam::detail::replacement_character) !=
-      std::string::npos) {
+  if ((entry.key + entry.value).find(replacement_character) != std::string::npos) {
     throw Error("is not UTF-8. Save the file as UTF-8.");
   }
   if (is_version(entry)) {
@@ -93,7 +93,7 @@ ConfigEntry include_entry(std::string_view line, const std::string& file, int nu
 }
 
 void add_file(Config& all, const std::string& file, std::vector<std::string>& open) {
-  const Config own = parse_config(hornbeam::detail::read_file(to_path(file), 1), file);
+  const Config own = parse_config(read_file(to_path(file), 1), file);
   open.push_back(file);
   for (ConfigEntry entry : own.entries) {
     if (entry.key != include_key) {
@@ -101,8 +101,7 @@ void add_file(Config& all, const std::string& file, std::vector<std::string>& op
       all.entries.push_back(std::move(entry));
       continue;
     }
-    const std::string next =
-        hornbeam::detail::path_text(to_path(file).parent_path() / to_path(entry.value));
+    const std::string next = path_text(to_path(file).parent_path() / to_path(entry.value));
     try {
       if (all.included.size() == 100) throw Error("the limit is 100 includes");
       for (const std::string& outer : open) {
@@ -128,7 +127,7 @@ std::string Config::place(const ConfigEntry& entry) const {
 }
 
 Config parse_config(std::string_view bytes, const std::string& file) {
-  std::string text = valid_utf8(hornbeam::detail::decode_text(std::string(bytes), file));
+  std::string text = valid_utf8(decode_text(std::string(bytes), file));
   // No-break spaces come with lines copied from a web page.
   for (std::size_t at = 0; (at = text.find("\xC2\xA0", at)) != text.npos;)
     text.replace(at, 2, "  ");

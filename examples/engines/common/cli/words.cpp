@@ -46,7 +46,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 std::vector<std::string_view> split_words(std::string_view text) {
   std::vector<std::string_view> words;
   while (!(text = trim(text)).empty()) {
-    words.push_back(text.substr(0, text.find_first_of(hornbeam::detail::spaces)));
+    words.push_back(text.substr(0, text.find_first_of(spaces)));
     text.remove_prefix(words.back().size());
   }
   return words;

@@ -9,17 +9,10 @@
 
 #include <fmt/format.h>
 
-#include "hornbeam/io/strings.hpp"
+#include "engines/common/io/text.hpp"
 
 /// Words and numbers, as flags, configuration files and protocols write them.
 namespace hornbeam::tools {
-
-using hornbeam::detail::lower_case;
-using hornbeam::detail::quote;
-using hornbeam::detail::to_path;
-using hornbeam::detail::trim;
-using hornbeam::detail::valid_utf8;
-using hornbeam::detail::without_folders;
 
 std::vector<std::string_view> split_words(std::string_view text);
 std::string join(const std::vector<std::string>& words, std::string_view separator = " ");

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "hornbeam/search/picture_page.hpp"
+#include "hornbeam/search/picture_html.hpp"
 #include "hornbeam/search/tree_file.hpp"
 
 #include "engines/common/commands/commands.hpp"
@@ -86,8 +86,8 @@ std::string title_of(std::string name, std::size_t number, bool is_alone) {
 Keeping checked_keeping(const AnalyzeOptions& options, const Settings& settings) {
   Keeping keeping = options.keeping;
   if (!keeping.save.empty()) {
-    check_destination(keeping.save, settings, "is not a saved tree",
-                      starting_with(hornbeam::detail::tree_format.magic), {options.input});
+    check_destination(keeping.save, settings, "is not a saved tree", starting_with("HORNTREE"),
+                      {options.input});
   }
   if (keeping.picture.empty()) return keeping;
   const std::string name = lower_case(keeping.picture);
@@ -96,11 +96,12 @@ Keeping checked_keeping(const AnalyzeOptions& options, const Settings& settings)
     throw Error("--picture: " + quote(keeping.picture) + " must end in .html or .dot");
   }
   if (keeping.drawn_nodes == 0) keeping.drawn_nodes = keeping.is_html ? 300 : 60;
-  const std::string_view page = hornbeam::detail::picture_page;
-  check_destination(keeping.picture, settings, "is not a picture of a search",
-                    starting_with(keeping.is_html ? page.substr(0, page.find("<style>"))
-                                                  : "digraph search {\n  label="),
-                    {options.input, keeping.load, keeping.save});
+  const std::string page = to_html(Picture{.nodes = {PictureNode{}}});
+  check_destination(
+      keeping.picture, settings, "is not a picture of a search",
+      starting_with(keeping.is_html ? std::string_view(page).substr(0, page.find("<style>"))
+                                    : "digraph search {\n  label="),
+      {options.input, keeping.load, keeping.save});
   return keeping;
 }
 

@@ -3,9 +3,8 @@
 #include <memory>
 #include <utility>
 
-#include "hornbeam/io/input_file.hpp"
-
 #include "engines/common/commands/commands.hpp"
+#include "engines/common/io/files.hpp"
 #include "engines/common/system/line_reader.hpp"
 #include "engines/common/workbench.hpp"
 
@@ -69,7 +68,7 @@ int eval(Workbench& workbench, const Settings& settings, const std::string& inpu
   // So that the stream can tell what is waiting.
   std::ios::sync_with_stdio(false);
   const bool piped = input.empty() || input == "-";
-  std::ifstream file = piped ? std::ifstream() : hornbeam::detail::open_file(to_path(input));
+  std::ifstream file = piped ? std::ifstream() : open_file(to_path(input));
   const std::unique_ptr<RawNetwork> network = workbench.raw_network(settings);
   EvalStream stream(*network, piped ? "standard input" : input,
                     settings.batch > 0 ? settings.batch : 16);

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/io/input_file.hpp"
 
 #include "engines/common/cli/program.hpp"
+#include "engines/common/io/files.hpp"
 #include "engines/common/settings.hpp"
 #include "engines/common/system/destination.hpp"
 #include "engines/common/system/interrupt.hpp"
@@ -19,11 +19,9 @@ namespace hornbeam::tools {
 
 /// Our metadata comes last in the file.
 inline bool is_exported_model(const std::filesystem::path& path) {
-  const std::uint64_t size = hornbeam::detail::known_size(path);
+  const std::uint64_t size = known_size(path);
   std::string end(std::min<std::uint64_t>(size, 64), '\0');
-  hornbeam::detail::open_file(path)
-      .seekg(-std::ssize(end), std::ios::end)
-      .read(end.data(), std::ssize(end));
+  open_file(path).seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
   return end.find("hornbeam.version") != std::string::npos;
 }
 

@@ -13,6 +13,7 @@
 #include <malloc.h>
 #endif
 
+#include "engines/common/io/text.hpp"
 #include "engines/common/json.hpp"
 #include "engines/common/system/interrupt.hpp"
 #include "engines/common/system/progress_bar.hpp"
@@ -158,7 +159,7 @@ void print_selfplay_json(const SelfplayProgress& done, const Store& store) {
 
 void print_selfplay_text(const SelfplayProgress& done, const Store& store) {
   std::cout << grouped(store.games()) << " games with " << grouped(store.positions())
-            << " positions are in " << hornbeam::detail::path_text(store.folder()) << "\nPlayed "
+            << " positions are in " << path_text(store.folder()) << "\nPlayed "
             << grouped(done.played) << " in " << duration_text(done.elapsed) << ", at "
             << grouped(per_second(done.evaluations, done)) << " evaluations a second\n";
   if (done.resignations + done.checked_resignations == 0) return;

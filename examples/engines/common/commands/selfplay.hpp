@@ -6,10 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "hornbeam/play/selfplay/options.hpp"
+#include "hornbeam/play/selfplay.hpp"
 #include "hornbeam/play/store.hpp"
 
 #include "engines/common/cli/program.hpp"
+#include "engines/common/io/files.hpp"
 #include "engines/common/model.hpp"
 
 namespace hornbeam::tools {
@@ -68,9 +69,7 @@ class NetworkWatch {
   [[nodiscard]] bool is_file() const {
     return !plan_.settings.net.empty() && plan_.settings.net != "uniform";
   }
-  [[nodiscard]] hornbeam::detail::FileStamp stamp() const {
-    return hornbeam::detail::FileStamp::of(to_path(plan_.settings.net));
-  }
+  [[nodiscard]] FileStamp stamp() const { return FileStamp::of(to_path(plan_.settings.net)); }
   [[nodiscard]] SelfplayNetwork<G> network() const {
     const ModelInfo& info = model_.info;
     return {model_.evaluator, without_folders(info.name),
@@ -79,7 +78,7 @@ class NetworkWatch {
 
   const SelfplayPlan& plan_;
   std::function<Model<G>(const Settings&)> load_;
-  hornbeam::detail::FileStamp stamp_;
+  FileStamp stamp_;
   Model<G> model_;
   std::uint64_t generation_ = 0;
 };

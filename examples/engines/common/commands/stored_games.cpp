@@ -6,10 +6,10 @@
 #include <unordered_set>
 #include <utility>
 
-#include "hornbeam/io/output_file.hpp"
-#include "hornbeam/play/data/game_identity.hpp"
+#include "hornbeam/play/store.hpp"
 
 #include "engines/common/cli/words.hpp"
+#include "engines/common/io/files.hpp"
 #include "engines/common/system/destination.hpp"
 #include "engines/common/system/interrupt.hpp"
 
@@ -31,8 +31,7 @@ std::optional<Chunk> chunk_or_complaint(const std::filesystem::path& file,
   try {
     Chunk chunk = read_chunk(file);
     if (chunk.game == game) return chunk;
-    throw Error(hornbeam::detail::path_text(file) + ": holds games of " + chunk.game + ", not of " +
-                game);
+    throw Error(path_text(file) + ": holds games of " + chunk.game + ", not of " + game);
   } catch (const Error& error) {
     std::cerr << "Skipped " << error.what() << '\n';
     return std::nullopt;
@@ -47,13 +46,12 @@ std::size_t for_each_stored_game(const std::string& source, const std::string& g
   for (const std::filesystem::path& file : chunk_files(to_path(source))) {
     const Chunk chunk = chunk_or_complaint(file, game).value_or(Chunk{});
     for (const GameRecord& record : chunk.games) try {
-        const std::uint64_t id = hornbeam::detail::game_id(chunk.origin, record);
+        const std::uint64_t id = game_id(chunk.origin, record);
         if (seen.contains(id)) continue;
         visit(chunk.origin, record);
         seen.insert(id);
       } catch (const BadGame& error) {
-        std::cerr << "Skipped " << hornbeam::detail::path_text(file) << ": " << error.what()
-                  << '\n';
+        std::cerr << "Skipped " << path_text(file) << ": " << error.what() << '\n';
       }
   }
   if (seen.empty()) throw Error(source + ": holds no usable game");
@@ -83,7 +81,7 @@ bool would_write_again(const std::filesystem::path& old, const std::string& sour
     return std::hash<std::string>()(format.comparable(text));
   };
   std::unordered_set<std::size_t> missing;
-  std::ifstream file = hornbeam::detail::open_file(old);
+  std::ifstream file = open_file(old);
   std::string game;
   for (std::string line; std::getline(file, line); game += line + '\n') {
     if (line.starts_with(format.opening) && !game.empty())
@@ -105,13 +103,12 @@ void export_games(const std::string& source, const GameFormat& format, const std
   if (file.ends_with(".safetensors"))
     throw Error(file + ": is named like a chunk. Name another file.");
   std::vector<std::string> inputs{source + "/index"};
-  for (const auto& chunk : chunk_files(to_path(source)))
-    inputs.push_back(hornbeam::detail::path_text(chunk));
+  for (const auto& chunk : chunk_files(to_path(source))) inputs.push_back(path_text(chunk));
   check_destination(
       file, settings, "holds other games or text than this would write",
       [&](const auto& old) { return would_write_again(old, source, format); }, inputs);
   catch_interrupts();  // So that the temporary file is removed.
-  hornbeam::detail::OutputFile out(to_path(file));
+  OutputFile out(to_path(file));
   const std::size_t games = for_each_text(source, format, [&](const std::string& text) {
     if (caught_interrupt() != 0) throw Error(file + ": was not written, because of an interrupt");
     out << text;

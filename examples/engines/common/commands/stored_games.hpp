@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "hornbeam/play/data/chunk.hpp"
+#include "hornbeam/play/store.hpp"
 
 #include "engines/common/settings.hpp"
 

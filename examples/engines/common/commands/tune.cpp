@@ -8,9 +8,8 @@
 #include <memory>
 #include <set>
 
-#include "hornbeam/io/output_file.hpp"
-
 #include "engines/common/commands/commands.hpp"
+#include "engines/common/io/files.hpp"
 #include "engines/common/system/destination.hpp"
 #include "engines/common/system/terminal.hpp"
 #include "engines/common/workbench.hpp"
@@ -105,8 +104,7 @@ std::string config_text(const Settings& settings, const std::string& model) {
   };
   text += std::string(config_header) + '\n';
   const bool is_file = !settings.net.empty() && settings.net != "uniform";
-  add("net", is_file ? hornbeam::detail::path_text(std::filesystem::absolute(to_path(settings.net)))
-                     : settings.net);
+  add("net", is_file ? path_text(std::filesystem::absolute(to_path(settings.net))) : settings.net);
   add("backend", settings.backend);
   add("precision", settings.precision);
   if (settings.backend == "onnx") add("provider", settings.provider);
@@ -120,11 +118,11 @@ std::string config_text(const Settings& settings, const std::string& model) {
 /// Not once the user has added a setting or a comment, which would be lost.
 bool is_tunes_own(const std::filesystem::path& path) try {
   if (!starting_with(tune_mark)(path)) return false;
-  const bool has_comment = hornbeam::detail::read_file(path, 1).find("\n#") != std::string::npos;
+  const bool has_comment = read_file(path, 1).find("\n#") != std::string::npos;
   const std::set<std::string> keys{"hornbeam-config", "net",     "backend", "precision", "provider",
                                    "devices",         "threads", "batch",   "cache"};
   return !has_comment &&
-         std::ranges::all_of(read_config(hornbeam::detail::path_text(path)).entries,
+         std::ranges::all_of(read_config(path_text(path)).entries,
                              [&](const ConfigEntry& entry) { return keys.contains(entry.key); });
 } catch (const Error&) {
   return false;
@@ -133,7 +131,7 @@ bool is_tunes_own(const std::filesystem::path& path) try {
 void check_out(const std::string& file, Settings settings) {
   // To tune again from its own file is to update that.
   std::erase_if(settings.configs, [](const std::string& config) {
-    return hornbeam::detail::file_behind(to_path(config)) && is_tunes_own(to_path(config));
+    return file_behind(to_path(config)) && is_tunes_own(to_path(config));
   });
   check_destination(file, settings, "holds what `tune` did not write", is_tunes_own);
 }
@@ -187,8 +185,7 @@ int tune(Workbench& workbench, Settings settings, const TuneOptions& options) {
       find_settings({settings, std::max(Seconds(options.seconds) - spent, Seconds(0)),
                      model.backend.empty() ? 0 : 40 + sizeof(float) * warm_up.root_moves, measure});
   std::cerr << '\n';
-  hornbeam::detail::write_file(to_path(options.out),
-                               config_text(tuning.best.settings, model.text()));
+  write_file(to_path(options.out), config_text(tuning.best.settings, model.text()));
   print_tuning(tuning, options);
   return 0;
 }

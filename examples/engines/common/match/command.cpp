@@ -7,7 +7,7 @@
 #include <mutex>
 #include <utility>
 
-#include "hornbeam/play/match/schedule.hpp"
+#include "hornbeam/play/match.hpp"
 
 #include "engines/common/match/engine_files.hpp"
 #include "engines/common/match/journal.hpp"
@@ -46,8 +46,7 @@ std::string date_today() {
 }
 
 /// Empty if the match stops first.
-std::optional<Verdict> play_at_table(Table& table, std::size_t number,
-                                     hornbeam::detail::MatchSchedule& schedule) {
+std::optional<Verdict> play_at_table(Table& table, std::size_t number, MatchSchedule& schedule) {
   for (const int i : {0, 1}) table.client(i).prepare();
   try {
     table.begin(number);
@@ -186,7 +185,7 @@ class MatchCommand {
   }
 
   MatchScore play(Journal& journal) const {
-    hornbeam::detail::MatchSchedule schedule(options_);
+    MatchSchedule schedule(options_);
     MatchProgress progress(options_);
     return schedule.run([&] {
       const std::unique_ptr<Table> table = rules_->make_table(plan_);

@@ -6,8 +6,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "hornbeam/io/input_file.hpp"
-
+#include "engines/common/io/files.hpp"
 #include "engines/common/match/process.hpp"
 
 namespace hornbeam::tools {
@@ -74,7 +73,7 @@ class FileFinder {
     for (const std::filesystem::path& path : {to_path(name), folder / to_path(name)}) {
       if (!is_plain_file(path)) continue;
       any = true;
-      const std::string file = hornbeam::detail::path_text(path);
+      const std::string file = path_text(path);
       if (speaks_of_log(key) || path.extension() == ".log" || path.stem() == "log") continue;
       if (found.try_emplace(file, file).second && is_config(path, key)) look_in_config(path);
     }
@@ -84,13 +83,13 @@ class FileFinder {
  private:
   static bool is_config(const std::filesystem::path& path, std::string_view key) {
     const std::filesystem::path ending = path.extension();
-    return hornbeam::detail::known_size(path) <= 1 << 20 &&
+    return known_size(path) <= 1 << 20 &&
            (lower_case(key).find("config") != std::string::npos || ending == ".cfg" ||
             ending == ".config" || ending == ".conf" || ending == ".ini");
   }
 
   void look_in_config(const std::filesystem::path& path) {
-    std::string text = valid_utf8(hornbeam::detail::read_text(path, 1));
+    std::string text = valid_utf8(read_text(path, 1));
     std::ranges::replace(text, '\r', '\n');
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
@@ -111,10 +110,10 @@ std::map<std::string, std::string> engine_files(const Contestant& contestant) {
   if (!contestant.program.empty()) {
     finder.found[own_program] = Process::own_file(contestant.program);
   } else if (const std::filesystem::path program = program_file(words[0]); is_plain_file(program)) {
-    finder.found[words[0]] = hornbeam::detail::path_text(program);
+    finder.found[words[0]] = path_text(program);
     // What Lc0 and KataGo read from beside themselves, unless they are told otherwise.
     for (const char* name : {"lc0.config", "default_gtp.cfg", "default_model.bin.gz"}) {
-      finder.add(hornbeam::detail::path_text(program.parent_path() / name), "");
+      finder.add(path_text(program.parent_path() / name), "");
     }
   }
   for (std::size_t i = 1; i < words.size(); ++i) {
@@ -123,7 +122,7 @@ std::map<std::string, std::string> engine_files(const Contestant& contestant) {
     finder.look_in(words[i], follows_flag ? words[i - 1] : "");
     // After a wrapper such as `nice` or `taskset`, the engine is a later word.
     if (contestant.program.empty() && !follows_flag) {
-      finder.add(hornbeam::detail::path_text(program_file(words[i])), "");
+      finder.add(path_text(program_file(words[i])), "");
     }
   }
   for (const std::string& setting : contestant.settings) finder.look_in(setting, "");
@@ -132,7 +131,7 @@ std::map<std::string, std::string> engine_files(const Contestant& contestant) {
 
 std::string file_fingerprint(const std::string& name) {
   if (!is_plain_file(to_path(name))) return name;
-  std::ifstream file = hornbeam::detail::open_file(to_path(name));
+  std::ifstream file = open_file(to_path(name));
   std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a.
   std::array<char, 1 << 14> block;
   while (file.read(block.data(), block.size()) || file.gcount() > 0) {

@@ -6,9 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "hornbeam/io/growing_file.hpp"
-#include "hornbeam/play/match/schedule.hpp"
+#include "hornbeam/play/match.hpp"
 
+#include "engines/common/io/files.hpp"
+#include "engines/common/io/growing_file.hpp"
 #include "engines/common/json.hpp"
 #include "engines/common/match/client.hpp"
 
@@ -34,7 +35,7 @@ struct MatchIdentity {
 struct MatchFiles {
   std::string journal{};
   std::string records{};
-  hornbeam::detail::Paths inputs{};
+  Paths inputs{};
   bool force = false;  ///< Other games in the file of records may be replaced.
 };
 
@@ -59,8 +60,8 @@ class Journal {
   std::string header_;
   Json files_;
   bool records_are_stale_ = false;
-  std::optional<hornbeam::detail::GrowingFile> journal_;
-  std::optional<hornbeam::detail::GrowingFile> records_;
+  std::optional<GrowingFile> journal_;
+  std::optional<GrowingFile> records_;
   std::vector<JournalEntry> entries_;
 };
 

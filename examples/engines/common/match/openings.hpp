@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/move_list.hpp"
+#include "hornbeam/core/game.hpp"
 #include "hornbeam/core/random.hpp"
 
 #include "engines/common/match/table.hpp"
@@ -52,7 +52,7 @@ class Openings {
 
   [[nodiscard]] NamedPosition<G> of_pair(std::size_t pair) const {
     if (!book_.empty()) return book_[pair % book_.size()];
-    Random random(hornbeam::detail::combine(seed_, pair));
+    Random random(combined_hash(seed_, pair));
     G position = start_;
     for (std::size_t ply = 0; ply < plies_; ++ply) extend(position, random);
     return {std::move(position)};

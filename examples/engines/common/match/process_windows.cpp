@@ -7,8 +7,8 @@
 #include <windows.h>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/io/text.hpp"
 
+#include "engines/common/io/text.hpp"
 #include "engines/common/match/process.hpp"
 
 namespace hornbeam::tools {
@@ -168,14 +168,14 @@ std::unique_ptr<Process> Process::start(const std::string& file,
   std::string line = quoted_argument(file);
   for (std::size_t i = 1; i < words.size(); ++i) line += ' ' + quoted_argument(words[i]);
   auto process = std::make_unique<WindowsProcess>();
-  process->spawn(hornbeam::detail::to_path(line).wstring());
+  process->spawn(to_path(line).wstring());
   return process;
 }
 
 std::string Process::own_file(const std::string& name) {
   std::wstring path(1 << 15, L'\0');
   path.resize(GetModuleFileNameW(nullptr, path.data(), path.size()));
-  return path.empty() ? name : hornbeam::detail::path_text(path);
+  return path.empty() ? name : path_text(path);
 }
 
 }  // namespace hornbeam::tools

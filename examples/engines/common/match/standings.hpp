@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "hornbeam/play/match/schedule.hpp"
+#include "hornbeam/play/match.hpp"
 
 #include "engines/common/match/journal.hpp"
 #include "engines/common/system/progress_bar.hpp"

@@ -7,8 +7,7 @@
 #include <io.h>
 #include <windows.h>
 
-#include "hornbeam/io/text.hpp"
-
+#include "engines/common/io/text.hpp"
 #include "engines/common/system/console.hpp"
 
 namespace hornbeam::tools {
@@ -39,7 +38,7 @@ std::vector<std::string> start_console(int /*argc*/, char** /*argv*/) {
   int count = 0;
   wchar_t** words = CommandLineToArgvW(GetCommandLineW(), &count);
   std::vector<std::string> arguments;
-  for (int i = 1; i < count; ++i) arguments.push_back(hornbeam::detail::path_text(words[i]));
+  for (int i = 1; i < count; ++i) arguments.push_back(path_text(words[i]));
   LocalFree(static_cast<void*>(words));
   return arguments;
 }

@@ -3,7 +3,8 @@
 #include <utility>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/io/input_file.hpp"
+
+#include "engines/common/io/files.hpp"
 
 namespace hornbeam::tools {
 
@@ -11,8 +12,7 @@ namespace hornbeam::tools {
 void LineReader::decode_whole_stream(char first) {
   std::istream stream(bytes_);
   const std::string name = "the input";
-  decoded_.str(hornbeam::detail::decode_text(
-      first + hornbeam::detail::read_stream(stream, name, 256), name));
+  decoded_.str(decode_text(first + read_stream(stream, name, 256), name));
   bytes_ = &decoded_;
 }
 
@@ -40,8 +40,8 @@ std::optional<std::string> LineReader::next() {
     line += static_cast<char>(byte);
   }
   after_return_ = byte == '\r';
-  if (number_ == 1) hornbeam::detail::require_text(line, "the input");
-  if (line.starts_with(hornbeam::detail::byte_order_mark)) line.erase(0, 3);
+  if (number_ == 1) require_text(line, "the input");
+  if (line.starts_with(byte_order_mark)) line.erase(0, 3);
   return line;
 }
 

@@ -166,7 +166,7 @@ void Scheduler::search(Round& round, Batch<go::Position>& batch) {
     round.progressed |= gathered != Gathered::blocked;
     if (gathered == Gathered::done) round.paused.push_back(ticket);
   }
-  batch.evaluate_with(&team_);
+  team_.evaluate(batch);
   batch.apply();
 }
 

@@ -12,7 +12,7 @@
 #include <thread>
 #include <vector>
 
-#include "hornbeam/core/team.hpp"
+#include "hornbeam/eval/evaluation_team.hpp"
 
 #include "engines/go/analysis/job.hpp"
 #include "engines/go/analysis/job_queue.hpp"
@@ -79,7 +79,7 @@ class Scheduler {
   const std::size_t batch_size_;
   const std::size_t slots_;
   MemoryPool memory_;
-  hornbeam::detail::Team team_{thread_count_};
+  EvaluationTeam team_{thread_count_};
   std::atomic<bool> abandoned_ = false;
 
   std::mutex mutex_;

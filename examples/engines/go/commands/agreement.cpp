@@ -45,7 +45,7 @@ float played_out_margin(const go::Position& stopped, const go::Position& end,
   if (const std::optional<float> margin = common_margin(counted, end, claims)) return *margin;
   std::vector<go::Move> given_up;
   for (const go::Color color : {go::Color::black, go::Color::white}) {
-    for (const go::Move stone : claims[go::detail::side(color)]) {
+    for (const go::Move stone : claims[go::player_of(color)]) {
       if (end.at(stone) == color) given_up.push_back(stone);
     }
   }

@@ -95,7 +95,7 @@ void GtpClient::new_game(const go::Position& opening) {
               : "rectangular_boardsize " + width + ' ' + std::to_string(opening.height()));
   require("clear_board");
   if (takes_rules()) require("kata-set-rules " + go::rules_json(opening.rules()));
-  require("komi " + go::detail::number_text(opening.komi()));
+  require("komi " + fmt::to_string(opening.komi()));
   // Otherwise the second game of a pair would be quicker, and a resumed match another match.
   if (commands_.contains("clear_cache")) require("clear_cache");
   set_limit();

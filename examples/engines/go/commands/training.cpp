@@ -36,7 +36,7 @@ std::function<Opening<go::Position>(std::uint64_t, Random&)> openings_for(
     return
         [book = Openings(choice, Adapter(options).read_positions(plan.book, plan.opening_plies))](
             std::uint64_t number, Random& /*random*/) {
-          return go::detail::opening_of(book.of_pair(number).position);
+          return go::opening_of(book.of_pair(number).position);
         };
   }
   std::vector<Opening<go::Position>> starts;

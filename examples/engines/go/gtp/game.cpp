@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "hornbeam/games/go/sgf.hpp"
-#include "hornbeam/io/output_file.hpp"
 
+#include "engines/common/io/files.hpp"
 #include "engines/common/system/destination.hpp"
 #include "engines/go/diagram.hpp"
 #include "engines/go/gtp/gtp.hpp"
@@ -69,8 +69,8 @@ std::string undo(Session& session, Words /*words*/) {
   go::Position& game = session.game;
   failing_as("cannot undo", [&] { game.undo(); });
   // A search for the other colour has changed the turn. As in KataGo, `undo` forgets that too.
-  if (go::detail::Inside::of(game).steps().back().action == go::detail::Action::change_of_turn)
-    game.set_to_move(go::opponent(game.color_to_move()));
+  const std::vector<go::Turn> turns = game.history();
+  game.set_to_move(turns.empty() ? game.setup().to_move : go::opponent(turns.back().color));
   return {};
 }
 
@@ -169,12 +169,11 @@ std::string set_free_handicap(Session& session, Words words) {
 
 std::string showboard(Session& session, Words /*words*/) {
   const go::Position& game = session.game;
-  return "\n" + tools::join(diagram(game), "\n") + "\n" +
-         go::detail::color_name(game.color_to_move()) + " to move after move " +
-         std::to_string(game.move_count()) + "; " + go::rules_text(game.rules()) + ", komi " +
-         go::detail::number_text(game.komi()) + "; Black has lost " +
-         std::to_string(game.lost_stones(go::Color::black)) + " stones, White " +
-         std::to_string(game.lost_stones(go::Color::white));
+  return "\n" + tools::join(diagram(game), "\n") + "\n" + go::color_name(game.color_to_move()) +
+         " to move after move " + std::to_string(game.move_count()) + "; " +
+         go::rules_text(game.rules()) + ", komi " + fmt::to_string(game.komi()) +
+         "; Black has lost " + std::to_string(game.lost_stones(go::Color::black)) +
+         " stones, White " + std::to_string(game.lost_stones(go::Color::white));
 }
 
 std::string loadsgf(Session& session, Words words) {
@@ -197,8 +196,8 @@ std::string loadsgf(Session& session, Words words) {
 
 /// Whether the file holds just what `printsgf` wrote, or would have written, earlier in this game.
 bool is_earlier_record(const std::filesystem::path& path, const Session& session) {
-  if (hornbeam::detail::known_size(path) > 1 << 20) return false;
-  const std::string old = hornbeam::detail::read_file(path);
+  if (tools::known_size(path) > 1 << 20) return false;
+  const std::string old = tools::read_file(path);
   if (session.printed.contains(old)) return true;
   for (go::Position game = session.game; go::to_sgf(game) != old; game.undo()) {
     if (game.move_count() == 0) return false;
@@ -211,12 +210,12 @@ std::string printsgf(Session& session, Words words) {
   if (words.empty() || whole(words) == "-") return text;
   const auto is_ours = [&](const auto& old) { return is_earlier_record(old, session); };
   // To save again where this program saved and then loaded the game loses nothing.
-  const bool updates = hornbeam::detail::known_size(tools::to_path(session.loaded)) > 0 &&
+  const bool updates = tools::known_size(tools::to_path(session.loaded)) > 0 &&
                        is_ours(tools::to_path(session.loaded));
   tools::check_destination(whole(words), session.options.common,
                            "is not an earlier record of this game", is_ours,
                            {updates ? "" : session.loaded});
-  hornbeam::detail::write_file(tools::to_path(whole(words)), text);
+  tools::write_file(tools::to_path(whole(words)), text);
   session.printed.insert(std::move(text));
   return {};
 }
@@ -231,7 +230,7 @@ std::vector<GtpCommand> game_commands() {
       {"clear_board", "", 0, 0, clear_board},
       {"komi", "POINTS", 1, 1, komi},
       {"get_komi", "", 0, 0,
-       [](Session& session, Words) { return go::detail::number_text(session.game.komi()); }},
+       [](Session& session, Words) { return fmt::to_string(session.game.komi()); }},
       {"play", "COLOUR VERTEX", 2, 2, play},
       {"undo", "", 0, 0, undo},
       {"set_position", "COLOUR VERTEX ...", 0, any, set_position},

@@ -89,8 +89,14 @@ void GameClock::spend(Seconds time) {
 
 std::optional<Seconds> GameClock::allowance(const go::Position& position, Seconds lag) const {
   if (kind_ == Kind::none || kind_ == Kind::unknown) return std::nullopt;
+  int empty = 0;
+  for (int y = 0; y < position.height(); ++y) {
+    for (int x = 0; x < position.width(); ++x) {
+      if (position.at(go::Move::at(x, y)) == go::Color::none) ++empty;
+    }
+  }
   // Each player fills about a third of the empty points, and a game may end with a long clean-up.
-  const double moves_left = 10 + go::detail::Inside::of(position).board().empty().count() / 3.0;
+  const double moves_left = 10 + empty / 3.0;
   const Seconds share = time_for_move(now_, {.overhead = lag, .moves_left = moves_left});
   if (!most_per_move_) return share;
   return std::min(share, std::max(0.95 * (*most_per_move_ - lag), Seconds(0)));

@@ -19,7 +19,7 @@ Report<go::Position> glance(Session& session, const go::Position& position, bool
 
 /// Whether the rules have counted the board already, with no agreement about dead stones.
 bool is_counted(const go::Position& game) {
-  return game.no_result() || (game.game_over() && go::detail::must_capture_dead(game));
+  return game.no_result() || (game.game_over() && go::must_capture_dead(game));
 }
 
 /// The stones that such a count has not credited to their owner.

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <condition_variable>
 #include <iostream>
-
-#include "hornbeam/play/sleep.hpp"
+#include <mutex>
 
 #include "engines/go/gtp/request.hpp"
 #include "engines/go/log.hpp"
@@ -123,15 +123,16 @@ class Turn {
     const double mean = pacing.delay_scale / 2 / (prior + 0.1);
     Seconds wait(std::min<double>(mean * session_.random.gamma(2) / 2, pacing.most_delay));
     if (allowed_) wait = std::min(wait, *allowed_ - elapsed());
-    hornbeam::detail::sleep_unless_stopped(wait, stop_);
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop_, wait, [] { return false; });
   }
 
   /// In the form that gtp2ogs and LizzieYzy read.
   void chat(const Report<go::Position>& report) const {
     const go::Position& position = root_.position;
-    const go::Value value =
-        go::Values::cross(report.value, position.to_move(),
-                          go::detail::side(viewer_of(options_.perspective, color())));
+    const go::Value value = go::Values::cross(
+        report.value, position.to_move(), go::player_of(viewer_of(options_.perspective, color())));
     std::string line =
         fmt::format("MALKOVICH:Visits {} Winrate {:.2f}% ScoreLead {:.1f} ScoreStdev {:.1f}",
                     report.visits, 100 * value.winrate(), value.lead, value.score_stdev());

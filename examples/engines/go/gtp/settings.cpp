@@ -111,17 +111,17 @@ std::string time_left(Session& session, Words words) {
   const go::Color color = go::parse_color(words[0]);
   const Seconds time(tools::parse_real(words[1], -1e30, 1e30));
   const auto stones = words.size() > 2 ? tools::parse_integer(words[2], 0, 1'000'000) : 0;
-  session.clocks[go::detail::side(color)].set_left(time, static_cast<int>(stones));
+  session.clocks[go::player_of(color)].set_left(time, static_cast<int>(stones));
   return {};
 }
 
 std::string print_clocks(Session& session, Words /*words*/) {
   std::vector<std::string> lines;
   for (const go::Color color : {go::Color::black, go::Color::white}) {
-    const auto allowed = session.clocks[go::detail::side(color)].allowance(
+    const auto allowed = session.clocks[go::player_of(color)].allowance(
         session.game, Seconds(session.options.lag_buffer));
     lines.push_back(
-        go::detail::color_name(color) +
+        go::color_name(color) +
         (allowed ? fmt::format(" would think for {:.3f} s", allowed->count()) : " has no clock"));
   }
   return tools::join(lines, "\n");

@@ -6,8 +6,6 @@
 #include <filesystem>
 #include <optional>
 
-#include "hornbeam/io/input_file.hpp"
-
 #include "engines/common/cli/words.hpp"
 #include "engines/common/match/process.hpp"
 #include "engines/go/log.hpp"
@@ -66,7 +64,7 @@ std::optional<std::string> default_file(std::string_view name) {
   if (const char* home = std::getenv("HOME")) folders.push_back(tools::to_path(home) / ".katago");
   for (const std::filesystem::path& folder : folders) {
     if (std::filesystem::is_regular_file(folder / name, absent))
-      return hornbeam::detail::path_text(folder / name);
+      return tools::path_text(folder / name);
   }
   return std::nullopt;
 }

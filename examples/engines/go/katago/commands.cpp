@@ -4,8 +4,7 @@
 #include <iostream>
 #include <memory>
 
-#include "hornbeam/io/output_file.hpp"
-
+#include "engines/common/io/files.hpp"
 #include "engines/common/system/destination.hpp"
 #include "engines/common/system/interrupt.hpp"
 #include "engines/go/identity.hpp"
@@ -117,7 +116,7 @@ tools::Command genconfig_command(const Options& options) {
             // Even one that we wrote may hold the user's changes.
             tools::check_destination(*file, options.common, "may hold settings of yours",
                                      [](const auto& /*old*/) { return false; });
-            hornbeam::detail::write_file(tools::to_path(*file), configuration_text(options));
+            tools::write_file(tools::to_path(*file), configuration_text(options));
             std::cout << "Wrote " << *file << '\n';
             return 0;
           }};

@@ -65,15 +65,15 @@ Hash hash_of(const go::Position& position, int symmetry) {
   add(keys.sizes[2 * width]);
   add(keys.sizes[2 * height + 1]);
   add(keys.board[1 + position.to_move()]);
-  const go::detail::Point ko = go::detail::Inside::of(position).ko_point();
+  const std::optional<go::Move> ko = position.ko_point();
   for (int i = 0; i < width * height; ++i) {
     const int x = (symmetry & 1) != 0 ? width - 1 - i % width : i % width;
     const int y = (symmetry & 2) != 0 ? height - 1 - i / width : i / width;
     const go::Move point = transposes ? go::Move::at(y, x) : go::Move::at(x, y);
     const int first = 7 + 5 * (i % width + 1 + (i / width + 1) * (width + 1));
     if (position.at(point) != go::Color::none)
-      add(keys.board[first + 2 * go::detail::side(position.at(point))]);
-    if (go::detail::point_of(point) == ko) add(keys.board[first + 4]);
+      add(keys.board[first + 2 * go::player_of(position.at(point))]);
+    if (point == ko) add(keys.board[first + 4]);
   }
   return hash;
 }

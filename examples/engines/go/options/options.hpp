@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "hornbeam/nets/katago/options.hpp"
+#include "hornbeam/nets/katago/evaluator.hpp"
 #include "hornbeam/play/go/move_choice.hpp"
 #include "hornbeam/play/go/player.hpp"
 #include "hornbeam/play/go/resignation.hpp"

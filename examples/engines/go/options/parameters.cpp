@@ -4,8 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "hornbeam/nets/katago/metadata.hpp"
+#include "hornbeam/nets/katago/evaluator.hpp"
 
+#include "engines/go/komi.hpp"
 #include "engines/go/options/inert_keys.hpp"
 #include "engines/go/options/parameter_kinds.hpp"
 #include "engines/go/options/search_parameters.hpp"
@@ -20,7 +21,7 @@ Parameter komi(std::string_view name, std::optional<float>& target, std::string_
           "-400 to 400, in halves",
           [&target](std::string_view text) {
             if (text.empty()) return target.reset();
-            target = go::detail::checked_komi(parse<float>(text, -400, 400));
+            target = checked_komi(parse<float>(text, -400, 400));
           },
           [&target] { return target ? json_of(*target) : Json(); },
           Reach::start};
@@ -125,7 +126,7 @@ Parameters resources(Options& o) {
         power < 0 ? 0 : static_cast<std::size_t>(std::ceil(std::ldexp(1.5, power - 10)));
   };
   const auto set_seed = [&o](std::string_view text) {
-    for (const char letter : text) o.common.seed = go::detail::combine(o.common.seed, letter);
+    for (const char letter : text) o.common.seed = combined_hash(o.common.seed, letter);
     o.common.seed_is_given = true;
   };
   const auto get_cache = [&o] {
@@ -211,7 +212,7 @@ Parameters handicap(Options& o) {
     o.advantaged = is_unset ? std::nullopt : std::optional(go::parse_color(text));
   };
   const auto get_player = [&o] {
-    return Json(o.advantaged ? go::detail::color_name(*o.advantaged).substr(0, 1) : "E");
+    return Json(o.advantaged ? go::color_name(*o.advantaged).substr(0, 1) : "E");
   };
   return {
       number("playoutDoublingAdvantage", o.advantage, -3, 3,
@@ -244,7 +245,7 @@ void imitate(Options& o) {
 Parameters human(Options& o) {
   HumanSearch& search = o.human;
   const auto set_profile = [&o](std::string_view text) {
-    if (!text.empty()) katago::detail::parse_profile(std::string(text));
+    if (!text.empty()) katago::check_profile(std::string(text));
     o.profile = text;
   };
   const auto set_net = [&o](std::string_view text) {

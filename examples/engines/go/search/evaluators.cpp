@@ -1,35 +1,26 @@
 #include "engines/go/search/evaluators.hpp"
 
-#include <array>
 #include <bit>
 #include <limits>
 #include <numeric>
 
 #include "hornbeam/eval/uniform.hpp"
+#include "hornbeam/nets/katago/encoder.hpp"
+#include "hornbeam/nn/encoding.hpp"
 
 namespace hornbeam::go_engine {
 namespace {
 
 /// Gives what `UniformEvaluator` gives, after building all that a KataGo network would be given.
-class EncodingEvaluator {
- public:
-  struct Inputs {
-    katago::detail::LadderMemo ladders{};
-    std::array<std::array<std::uint64_t, 6>, katago::detail::plane_count> planes{};
-    katago::detail::Globals globals{};
-  };
+struct EncodingEvaluator {
+  using Inputs = EncodedPosition;
 
   static Inputs make_inputs(std::size_t /*rows*/) { return {}; }
 
-  void encode(const Leaf<go::Position>& leaf, Inputs& inputs) const {
-    const go::Position& position = leaf.position();
-    const katago::detail::View view(position, leaf.depth(), options_);
-    const katago::detail::Layout layout(position.width(), position.height(),
-                                        static_cast<int>(leaf.seed() % 8));
-    const katago::detail::Planes planes = view.planes(inputs.ladders);
-    inputs.planes = {};
-    for (std::size_t i = 0; i < planes.size(); ++i) layout.pack(planes[i], inputs.planes[i]);
-    inputs.globals = view.globals();
+  static void encode(const Leaf<go::Position>& leaf, Inputs& input) {
+    const katago::Encoder encoder;
+    input.encode(encoder, leaf.position(), layout_of(encoder, leaf.position()),
+                 static_cast<int>(leaf.seed() % 8));
     std::ranges::fill(leaf.priors(), 1.0f);
     leaf.value() = {};
     leaf.answer_now();
@@ -38,9 +29,6 @@ class EncodingEvaluator {
   static void evaluate(Inputs& /*inputs*/, Results<go::Position> /*results*/) {}
   static std::size_t batch_size() { return UniformEvaluator::batch_size(); }
   static std::uint64_t fingerprint() { return UniformEvaluator::fingerprint(); }
-
- private:
-  katago::EvaluatorOptions options_ = katago::options_for_play();
 };
 
 katago::Outputs outputs_of(const go::Position& position, const Evaluation<go::Position>& found) {
@@ -83,11 +71,11 @@ void add_to_mean(katago::Outputs& mean, const katago::Outputs& next, int count) 
 }  // namespace
 
 std::uint64_t NetworkUse::evaluator_key() const {
-  return go::detail::combine(katago::detail::hash_of(options), steering.hash());
+  return combined_hash(katago::hash_of(options), steering.hash());
 }
 
 std::uint64_t NetworkUse::root_key() const {
-  return go::detail::combine(katago::detail::hash_of(options), 2 * root_symmetries + asks_human);
+  return combined_hash(katago::hash_of(options), 2 * root_symmetries + asks_human);
 }
 
 void require_numbers(const katago::Outputs& outputs) {
@@ -99,7 +87,7 @@ void require_numbers(const katago::Outputs& outputs) {
 
 katago::Network read_network(const tools::Settings& settings) {
   if (!settings.net.empty()) return katago::load(tools::to_path(settings.net));
-  return katago::Network(katago::detail::parse_native(built_in_network(), "the built-in network"));
+  return katago::parse_network(built_in_network(), "the built-in network");
 }
 
 Evaluators::Evaluators(const Evaluator& plain) : plain_(std::make_shared<const Evaluator>(plain)) {}
@@ -159,9 +147,9 @@ NetworkUse Evaluators::use_for(const Options& options, Purpose purpose, const go
                    (!human_file_.empty() || options.choice.human_share > 0);
   if (!use.asks_human) return use;
   const HumanSearch& shares = options.human;
-  use.steering.human_shares[go::detail::side(player)] =
+  use.steering.human_shares[go::player_of(player)] =
       std::min(shares.own_weightful + shares.own_weightless, 1.0f);
-  use.steering.human_shares[go::detail::side(go::opponent(player))] =
+  use.steering.human_shares[go::player_of(go::opponent(player))] =
       std::min(shares.opponent_weightful + shares.opponent_weightless, 1.0f);
   return use;
 }
@@ -239,10 +227,8 @@ std::vector<katago::Outputs> Evaluators::outputs(std::span<const go::Position> p
   }
   const katago::Evaluator& chosen = of_human ? *human_network() : *network();
   Spare spare = take_spare(chosen, positions.size());
-  hornbeam::detail::Team team(1);
-  const auto helpers =
-      team.start_helpers(std::min<std::size_t>(threads, replicas_.front().network.sharers));
-  all = chosen.with(options).outputs(positions, spare.inputs, &team);
+  all = chosen.with(options).outputs(
+      positions, spare.inputs, std::min<std::size_t>(threads, replicas_.front().network.sharers));
   const std::lock_guard lock(mutex_);
   spares_.push_back(std::move(spare));
   return all;

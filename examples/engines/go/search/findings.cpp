@@ -28,7 +28,7 @@ std::size_t shown_length(const std::vector<go::Move>& line, const Root& root,
   go::Color player = root.position.color_to_move();
   const bool stops_at_encore =
       options.play.prevent_cleanup && root.position.rules().scoring == go::Scoring::territory;
-  bool after_pass = go::detail::Inside::of(root.position).pass_would_end_phase();
+  bool after_pass = root.position.pass_would_end_phase();
   for (std::size_t i = 0; i < most; ++i, player = go::opponent(player)) {
     if (!root.filter.allows({player, line[i]}, i)) return i;
     if (stops_at_encore && after_pass && line[i].is_pass()) return i + 1;
@@ -103,7 +103,7 @@ class Describer {
 
  private:
   [[nodiscard]] go::Value seen(const go::Value& value) const {
-    return go::Values::cross(value, root_.position.to_move(), go::detail::side(viewer_));
+    return go::Values::cross(value, root_.position.to_move(), go::player_of(viewer_));
   }
 
   /// The tree's own mean is corrected by the subtree bias, and would not fit the win rate.

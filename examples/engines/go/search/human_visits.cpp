@@ -1,6 +1,7 @@
 #include "engines/go/search/human_visits.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -52,7 +53,7 @@ std::uint64_t HumanVisits::weightless(const go::Position& root, go::Move move,
 
 void HumanVisits::discount(Report<go::Position>& report, const go::Position& root,
                            const go::Value& own) const {
-  using Floats = hornbeam::detail::Floats<go::Value>;
+  using Floats = std::array<float, sizeof(go::Value) / sizeof(float)>;
   if (share_ == 0) return;
   // These are of the priors of one slice, and do not explain the visits of all.
   for (MoveReport<go::Position>& move : report.moves) move.score = move.prior_bonus = 0;

@@ -2,26 +2,54 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
-#include "hornbeam/play/go/counting.hpp"
+#include "hornbeam/games/go/position.hpp"
 
 namespace hornbeam::go_engine {
 
+/// What lies beside a point, for the player to move.
+struct Neighbours {
+  int empty = 0;
+  bool touches = false;   ///< A stone of the opponent.
+  bool captures = false;  ///< One in atari.
+  bool rescues = false;   ///< A stone of the player's own in atari.
+};
+
+inline Neighbours neighbours_of(const go::Position& position, go::Move point) {
+  Neighbours found;
+  for (const auto& [x, y] : {std::pair{point.x - 1, +point.y},
+                             {point.x + 1, point.y},
+                             {point.x, point.y - 1},
+                             {point.x, point.y + 1}}) {
+    if (x < 0 || y < 0 || x >= position.width() || y >= position.height()) continue;
+    const go::Color color = position.at(go::Move::at(x, y));
+    const bool in_atari = position.liberties(go::Move::at(x, y)) == 1;
+    if (color == go::Color::none) {
+      ++found.empty;
+    } else if (color == position.color_to_move()) {
+      found.rescues |= in_atari;
+    } else {
+      found.touches = true;
+      found.captures |= in_atari;
+    }
+  }
+  return found;
+}
+
+inline bool is_self_atari(go::Position position, go::Move move) {
+  position.play(move);
+  return position.liberties(move) < 2;
+}
+
 /// A weight for a legal move, from a few rules of thumb.
 inline float plausibility(const go::Position& position, go::Move move) {
-  using namespace go::detail;
   if (move.is_pass()) return 0.02f;
-  const Board& board = Inside::of(position).board();
-  const go::Color player = position.color_to_move();
-  const Point point = point_of(move);
-  const Points beside = Points::of(point).around();
-  const int liberties = Board::count_neighbours(point, board.empty());
-  const bool touches = (beside & board.stones(go::opponent(player))).any();
-  const bool rescues = board.in_atari(player, beside).any();
-  if (!board.empty().has(point) || (liberties == 0 && !touches && !rescues)) return 0.001f;
-  if (board.preview(player, point).captures) return 20;
-  if (liberties < 2 && is_self_atari(board, player, point)) return 0.02f;
+  const auto [empty, touches, captures, rescues] = neighbours_of(position, move);
+  if (position.at(move) != go::Color::none || (empty == 0 && !touches && !rescues)) return 0.001f;
+  if (captures) return 20;
+  if (empty < 2 && is_self_atari(position, move)) return 0.02f;
   if (rescues || touches) return rescues ? 15 : 2;
   const auto by_line = [](int at, int size) {
     constexpr std::array<float, 5> weights{0.2f, 0.5f, 1.5f, 1.5f, 1};

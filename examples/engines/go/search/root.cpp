@@ -54,7 +54,7 @@ go::Value value_of(const katago::Outputs& outputs, go::Color to_move) {
                         .lead = outputs.white_lead,
                         .value_error = outputs.shortterm_winloss_error.value_or(0),
                         .score_error = outputs.shortterm_score_error.value_or(0)};
-  return go::Values::cross(white, 1, go::detail::side(to_move));
+  return go::Values::cross(white, 1, go::player_of(to_move));
 }
 
 Root::Root(go::Position start, go::MoveFilter moves, RootOutputs found, const NetworkUse& use,
@@ -70,8 +70,7 @@ Root::Root(go::Position start, go::MoveFilter moves, RootOutputs found, const Ne
                     go::fade(position, options.choice.halflife,
                              root.early_temperature.value_or(root.temperature), root.temperature));
   if (!root.has_noise) return;
-  add_noise(policy, root,
-            Random(go::detail::combine(options.common.seed, position.transposition_key())));
+  add_noise(policy, root, Random(combined_hash(options.common.seed, position.transposition_key())));
 }
 
 Evaluation<go::Position> Root::evaluation(const Options& options, std::uint64_t visits) const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "hornbeam/eval/sub_batch.hpp"
 #include "hornbeam/nets/katago/evaluator.hpp"
 #include "hornbeam/play/go/anti_mirror.hpp"
 
@@ -19,8 +20,7 @@ struct Steering {
   int mirrored_root = 0;
 
   [[nodiscard]] std::uint64_t hash() const {
-    using katago::detail::combine_float;
-    return combine_float(combine_float(mirrored_root, human_shares[0]), human_shares[1]);
+    return combined_hash(mirrored_root, human_shares[0], human_shares[1]);
   }
   friend bool operator==(const Steering&, const Steering&) = default;
 };
@@ -35,14 +35,12 @@ struct SteeredNetwork {
 
   struct Change {
     float human_share = 0;
-    std::size_t human_row = 0;
     go::MirrorBias mirror{};
   };
 
   struct Inputs {
     katago::Evaluator::Inputs main;
-    std::optional<katago::Evaluator::Inputs> human{};
-    hornbeam::detail::Rows<go::Position> human_results{};
+    std::optional<SubBatch<go::Position, katago::Evaluator>> human{};
     std::vector<Change> changes{};
   };
 
@@ -53,59 +51,45 @@ struct SteeredNetwork {
   [[nodiscard]] std::uint64_t generation() const { return main.generation(); }
 
   [[nodiscard]] std::uint64_t fingerprint() const {
-    return steers() ? go::detail::combine(main.fingerprint(), steering.hash()) : main.fingerprint();
+    return steers() ? combined_hash(main.fingerprint(), steering.hash()) : main.fingerprint();
   }
 
   [[nodiscard]] std::uint64_t cache_key(const Leaf<go::Position>& leaf) const {
     const std::uint64_t key = main.cache_key(leaf);
-    return steers() ? katago::detail::combine_float(key, mirror_of(leaf).key()) : key;
+    return steers() ? combined_hash(key, mirror_of(leaf).key()) : key;
   }
 
   [[nodiscard]] Inputs make_inputs(std::size_t count) const {
     Inputs inputs{.main = main.make_inputs(count), .changes = std::vector<Change>(count)};
-    if (steering.human_shares != Steering{}.human_shares) inputs.human = human->make_inputs(count);
+    if (steering.human_shares != Steering{}.human_shares) inputs.human.emplace(*human, count);
     return inputs;
   }
 
   void encode(const Leaf<go::Position>& leaf, Inputs& inputs) const {
     main.encode(leaf, inputs.main);
     if (!steers()) return;
-    // The human network gets only the leaves that need it, so it has rows of its own.
-    const std::size_t row = leaf.row() == 0 ? 0 : human_rows_up_to(inputs.changes[leaf.row() - 1]);
     const float share = steering.human_shares[leaf.position().to_move()];
-    inputs.changes[leaf.row()] = {share, row, mirror_of(leaf)};
-    if (share == 0) return;
-    inputs.human_results.truncate(row);
-    auto answer = hornbeam::detail::Answer::later;
-    human->encode({leaf.position(),
-                   inputs.human_results.push(leaf.moves(), 0),
-                   {row, leaf.depth(), leaf.seed()},
-                   answer},
-                  *inputs.human);
+    inputs.changes[leaf.row()] = {share, mirror_of(leaf)};
+    if (inputs.human) inputs.human->encode(*human, leaf, share > 0);
   }
 
   void evaluate(Inputs& inputs, Results<go::Position> results) const {
     main.evaluate(inputs.main, results);
-    if (!steers() || results.size() == 0) return;
-    inputs.human_results.truncate(human_rows_up_to(inputs.changes[results.size() - 1]));
-    if (inputs.human_results.size() > 0)
-      human->evaluate(*inputs.human, Results<go::Position>(inputs.human_results, results.team()));
+    if (!steers()) return;
+    if (inputs.human) inputs.human->evaluate(*human, results);
     for (std::size_t row = 0; row < results.size(); ++row) {
       const Result<go::Position> result = results[row];
-      const auto& [share, human_row, mirror] = inputs.changes[row];
-      for (std::size_t i = 0; share > 0 && i < result.priors().size(); ++i) {
+      const auto& [share, mirror] = inputs.changes[row];
+      const auto second = inputs.human ? inputs.human->result(row) : std::nullopt;
+      for (std::size_t i = 0; second && i < result.priors().size(); ++i) {
         float& prior = result.priors()[i];
-        prior += share * (inputs.human_results[human_row].priors()[i] - prior);
+        prior += share * (second->priors()[i] - prior);
       }
       mirror.apply(result.moves(), result.priors(), result.value(), result.payload());
     }
   }
 
  private:
-  static std::size_t human_rows_up_to(const Change& last) {
-    return last.human_row + (last.human_share > 0 ? 1 : 0);
-  }
-
   [[nodiscard]] go::MirrorBias mirror_of(const Leaf<go::Position>& leaf) const {
     if (steering.mirrored_root == 0) return {};
     return {leaf.position(), leaf.depth()};

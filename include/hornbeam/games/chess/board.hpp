@@ -131,7 +131,7 @@ struct Board {
   constexpr void castle(Move move) {
     toggle(side, PieceType::king, move.from());
     toggle(side, PieceType::rook, move.to());
-    toggle(side, PieceType::king, castled_king(move));
+    toggle(side, PieceType::king, move.destination());
     toggle(side, PieceType::rook, castled_rook(move));
     castling_rooks &= ~back_rank(side);
   }

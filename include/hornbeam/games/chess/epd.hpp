@@ -130,29 +130,30 @@ inline EpdRecord parse_epd_line(std::string_view line, const FenOptions& options
   return record;
 }
 
-inline void read_epd_lines(std::string_view text, const std::string& name,
-                           const FenOptions& options, const RecordSink<EpdRecord>& take) {
+}  // namespace detail
+
+/// As `parse_epd`, but hands on the records one by one. `text` is not UTF-16.
+inline void for_each_epd_record(std::string_view text, const std::string& name,
+                                const FenOptions& options, const RecordSink<EpdRecord>& take) {
   for (std::size_t number = 1; !text.empty(); ++number) {
     std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(line.size());
-    text.remove_prefix(line_break(text));
+    text.remove_prefix(detail::line_break(text));
     if (line.starts_with(hornbeam::detail::byte_order_mark)) line.remove_prefix(3);
-    line = trim(line, " \t\v\f\x1A");
+    line = detail::trim(line, " \t\v\f\x1A");
     if (line.empty() || line.starts_with('#') || line.starts_with("//")) continue;
     EpdRecord record;
     try {
-      record = parse_epd_line(line, options);
+      record = detail::parse_epd_line(line, options);
     } catch (const Error& error) {
-      take.skipped(at_line(name, number) + error.what());
+      take.skipped(detail::at_line(name, number) + error.what());
       continue;
     }
     record.line = number;
-    for (std::string& warning : record.warnings) warning.insert(0, at_line(name, number));
+    for (std::string& warning : record.warnings) warning.insert(0, detail::at_line(name, number));
     take.record(std::move(record));
   }
 }
-
-}  // namespace detail
 
 /// One record a line. Empty lines and comments (# or //) are passed over; any other line that is
 /// not a position is counted as skipped. `name` is for messages.
@@ -171,11 +172,11 @@ inline EpdFile parse_epd(std::string_view bytes, const std::string& name = "EPD"
     check_limits();
   };
   const auto skip = [&](const std::string& fault) {
-    detail::add_skipped(file.skipped, fault);
+    file.skipped.add(fault);
     check_limits();
   };
-  detail::read_epd_lines(hornbeam::detail::decode_text(std::string(bytes), name), name, options,
-                         {keep, skip});
+  for_each_epd_record(hornbeam::detail::decode_text(std::string(bytes), name), name, options,
+                      {keep, skip});
   return file;
 }
 

@@ -64,6 +64,10 @@ class Move {
   /// For castling, the square of the rook: only that is unambiguous in Chess960.
   [[nodiscard]] constexpr Square to() const { return (bits_ >> 6) & 63; }
   [[nodiscard]] constexpr bool is_castling() const { return kind() == detail::MoveKind::castling; }
+  /// Where `piece()` ends up. It differs from `to()` only for castling.
+  [[nodiscard]] constexpr Square destination() const {
+    return is_castling() ? (from() & 56) + (to() > from() ? 6 : 2) : to();
+  }
   [[nodiscard]] constexpr bool is_en_passant() const {
     return kind() == detail::MoveKind::en_passant;
   }
@@ -91,9 +95,6 @@ class Move {
 
 namespace detail {
 
-constexpr Square castled_king(Move move) {
-  return (move.from() & 56) + (move.to() > move.from() ? 6 : 2);
-}
 constexpr Square castled_rook(Move move) {
   return (move.from() & 56) + (move.to() > move.from() ? 5 : 3);
 }
@@ -110,7 +111,7 @@ inline std::string to_uci(Move move, bool chess960 = false) {
   const bool classical =
       move.is_castling() && !chess960 && detail::is_classical_castling(move.from(), move.to());
   std::string text = detail::square_text(move.from());
-  text += detail::square_text(classical ? detail::castled_king(move) : move.to());
+  text += detail::square_text(classical ? move.destination() : move.to());
   if (const auto promotion = move.promotion()) text += "pnbrqk"[static_cast<int>(*promotion)];
   return text;
 }

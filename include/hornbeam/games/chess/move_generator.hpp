@@ -197,7 +197,7 @@ class MoveGenerator {
   [[nodiscard]] bool can_castle(Move move) const {
     // Without the rook, since in Chess960 it may be all that shields the king's new square.
     const Bitboard others = occupied_ ^ bit(king_) ^ bit(move.to());
-    Bitboard path = span(king_, castled_king(move));
+    Bitboard path = span(king_, move.destination());
     if (((path | span(move.to(), castled_rook(move))) & others) != 0) return false;
     while (path != 0) {
       if (board_.attackers(them_, pop_lowest(path), others) != 0) return false;

@@ -18,11 +18,6 @@ namespace detail {
 
 inline constexpr std::size_t max_plies = 20'000;  // The laws allow no game of 18,000.
 
-/// For whatever reads a list of moves.
-inline void check_room_for_move(const Position& position) {
-  if (position.move_count() >= max_plies) throw Error("the game is past the limit of 20000 plies");
-}
-
 /// What a move's text says about it. SAN, long algebraic and UCI differ only in what they omit.
 struct MovePattern {
   enum class Castling { unsaid, kingside, queenside };
@@ -45,7 +40,7 @@ struct MovePattern {
     if (!move.is_castling()) return to == move.to();
     // A step of one square, which Chess960 castling can look like, is the king's ordinary move.
     return from_file >= 0 && from_rank >= 0 &&
-           (to == move.to() || (to == castled_king(move) && std::abs(to - move.from()) > 1));
+           (to == move.to() || (to == move.destination() && std::abs(to - move.from()) > 1));
   }
 };
 
@@ -181,6 +176,13 @@ inline std::string san_without_check(const Position& position, Move move) {
 }
 
 }  // namespace detail
+
+/// Throws once a game has 20,000 plies. For whatever reads moves from outside, since a position
+/// keeps every board of its game.
+inline void check_room_for_move(const Position& position) {
+  if (position.move_count() >= detail::max_plies)
+    throw Error("the game is past the limit of 20000 plies");
+}
 
 /// The legal move that `text` names, in UCI (with either form of castling), SAN or long algebraic
 /// notation. Marks for captures, checks and annotations are ignored, and so is case where it can

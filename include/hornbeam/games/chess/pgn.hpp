@@ -320,7 +320,7 @@ inline PgnFile collect_pgn(std::string bytes, const std::string& name) {
     check_limits();
   };
   const auto skip = [&](const std::string& fault) {
-    add_skipped(file.skipped, fault);
+    file.skipped.add(fault);
     check_limits();
   };
   PgnParser(text, name, {keep, skip}).parse();
@@ -333,6 +333,12 @@ inline PgnFile collect_pgn(std::string bytes, const std::string& name) {
 /// read is counted as skipped and spoils no other. `name` is for messages.
 inline PgnFile parse_pgn(std::string_view bytes, const std::string& name = "PGN") {
   return detail::collect_pgn(std::string(bytes), name);
+}
+
+/// Hands on the games one by one, for a collection that is too large to keep. `text` is not UTF-16.
+inline void for_each_pgn_game(std::string_view text, const std::string& name,
+                              const RecordSink<PgnGame>& take) {
+  detail::PgnParser(text, name, take).parse();
 }
 
 inline PgnFile read_pgn(const std::filesystem::path& path) {

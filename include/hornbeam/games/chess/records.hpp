@@ -8,9 +8,6 @@
 // What the readers of PGN and of EPD share.
 namespace hornbeam::chess::detail {
 
-using hornbeam::detail::add_skipped;
-using hornbeam::detail::RecordSink;
-
 inline constexpr std::size_t max_records = 1'000'000;
 
 inline std::string at_line(const std::string& name, std::size_t line) {

@@ -11,7 +11,7 @@ using hornbeam::detail::combine;
 
 /// Zobrist keys for black stones, white stones and, under `Color::none`, other marks on points.
 constexpr std::uint64_t key_of(Color color, Point point) {
-  return hornbeam::detail::mix(0x9E3779B97F4A7C15 * (3U * point + side(color) + 1));
+  return hornbeam::detail::mix(0x9E3779B97F4A7C15 * (3U * point + player_of(color) + 1));
 }
 
 inline std::uint64_t key_of(Color color, const Points& points) {
@@ -35,7 +35,7 @@ class Board {
   Board() = default;
   Board(int width, int height) : empty_(Points::rectangle(width, height)) {}
 
-  [[nodiscard]] const Points& stones(Color color) const { return stones_[side(color)]; }
+  [[nodiscard]] const Points& stones(Color color) const { return stones_[player_of(color)]; }
   [[nodiscard]] const Sides& stones() const { return stones_; }
   [[nodiscard]] const Points& empty() const { return empty_; }
   [[nodiscard]] Points all() const { return stones_[0] | stones_[1] | empty_; }
@@ -95,20 +95,20 @@ class Board {
 
   void place(Color color, Point point, const Effect& effect = {}) {
     key_ = key_after(color, point, effect);
-    stones_[side(color)].add(point);
+    stones_[player_of(color)].add(point);
     empty_.remove(point);
     if (!effect.captures && !effect.suicide) return;
-    stones_[side(effect.suicide ? color : opponent(color))] -= effect.removed;
+    stones_[player_of(effect.suicide ? color : opponent(color))] -= effect.removed;
     empty_ |= effect.removed;
   }
 
   void take_back(Color color, Point point, const Effect& effect) {
     key_ = key_after(color, point, effect);
     if (effect.captures || effect.suicide) {
-      stones_[side(effect.suicide ? color : opponent(color))] |= effect.removed;
+      stones_[player_of(effect.suicide ? color : opponent(color))] |= effect.removed;
       empty_ -= effect.removed;
     }
-    stones_[side(color)].remove(point);
+    stones_[player_of(color)].remove(point);
     empty_.add(point);
   }
 

@@ -20,7 +20,7 @@ inline std::uint64_t key_of(const Rules& rules) {
 
 inline std::uint64_t key_of(const Step& step) {
   std::uint64_t key = Referee::ko_point(step);
-  for (const int part : {side(step.to_move), side(step.button_holder), int{step.phase},
+  for (const int part : {player_of(step.to_move), player_of(step.button_holder), int{step.phase},
                          int{step.passes}, static_cast<int>(step.ending)}) {
     key = 8 * key + part;
   }

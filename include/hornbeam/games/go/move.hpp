@@ -21,6 +21,12 @@ constexpr Color opponent(Color color) {
   return color == Color::black ? Color::white : Color::black;
 }
 
+/// As `Position::to_move` counts: 0 for Black and 1 for White.
+constexpr int player_of(Color color) { return static_cast<int>(color); }
+
+/// "Black" or "White".
+inline std::string color_name(Color color) { return color == Color::black ? "Black" : "White"; }
+
 /// A point, counted from the top left, or a pass. It means the same on every size of board.
 struct Move {
   std::uint8_t x = 255;
@@ -55,10 +61,6 @@ using hornbeam::detail::trim;
 using hornbeam::detail::upper_case;
 
 inline constexpr std::string_view column_letters = "ABCDEFGHJKLMNOPQRSTUVWXYZ";
-
-constexpr int side(Color color) { return static_cast<int>(color); }
-
-inline std::string color_name(Color color) { return color == Color::black ? "Black" : "White"; }
 
 inline std::string size_text(int width, int height) {
   return std::to_string(width) + "x" + std::to_string(height);

@@ -61,7 +61,7 @@ class MoveFilter {
     if (player == Color::none) throw Error("a move filter needs Black or White");
     if (!move.is_pass() && std::max(move.x, move.y) >= max_size)
       throw Error("a move filter was given a point that is off every board");
-    return detail::side(player) * places + move.index(max_size, max_size);
+    return player_of(player) * places + move.index(max_size, max_size);
   }
 
   void ban(std::size_t at, std::uint32_t until_depth) {

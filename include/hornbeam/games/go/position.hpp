@@ -52,7 +52,7 @@ class Position {
         referee_(detail::board_of(setup_), setup_.rules, setup_.to_move,
                  setup_.lost_stones[0] - setup_.lost_stones[1]) {}
 
-  [[nodiscard]] int to_move() const { return detail::side(color_to_move()); }
+  [[nodiscard]] int to_move() const { return player_of(color_to_move()); }
 
   /// Row by row from the top left, then the pass. A finished game has them too.
   void legal_moves(MoveList<Move>& moves) const {
@@ -104,9 +104,8 @@ class Position {
     if (out_of_turn) referee_.change_turn();
     if (const std::string cause = fault(turn, options.lenient); !cause.empty()) {
       if (out_of_turn) referee_.undo();
-      throw Error("move " + std::to_string(move_count() + 1) + ", " +
-                  detail::color_name(turn.color) + " " + move_text(turn.move) +
-                  ", is illegal: " + cause);
+      throw Error("move " + std::to_string(move_count() + 1) + ", " + color_name(turn.color) + " " +
+                  move_text(turn.move) + ", is illegal: " + cause);
     }
     const bool counts = options.black_run_is_handicap;
     if (counts && out_of_turn) handicap_.recount(referee_.steps(), referee_.board());
@@ -198,6 +197,19 @@ class Position {
     return move.is_pass() || (is_on_board(move) && referee_.is_legal(detail::point_of(move)));
   }
 
+  /// Those of the chain at `point`; 0 if no stone is there.
+  [[nodiscard]] int liberties(Move point) const {
+    const Color color = at(point);
+    if (color == Color::none) return 0;
+    const detail::Board& board = referee_.board();
+    return board.liberties(board.chain(color, detail::point_of(point))).count();
+  }
+  /// Where the player to move may not take back a ko at once. Empty in the encore.
+  [[nodiscard]] std::optional<Move> ko_point() const {
+    if (referee_.ko_point() == detail::no_point) return std::nullopt;
+    return detail::move_of(referee_.ko_point());
+  }
+
   [[nodiscard]] int move_count() const { return now().moves; }
   [[nodiscard]] std::vector<Turn> history() const {
     std::vector<Turn> turns;
@@ -210,7 +222,7 @@ class Position {
 
   /// The number of stones that `color` has lost.
   [[nodiscard]] int lost_stones(Color color) const {
-    int lost = color == Color::none ? 0 : setup_.lost_stones[detail::side(color)];
+    int lost = color == Color::none ? 0 : setup_.lost_stones[player_of(color)];
     for (int i = 1; i < referee_.steps().size(); ++i) {
       const detail::Step& step = referee_.steps()[i];
       if (step.effect.suicide == (step.turn.color == color)) lost += step.effect.removed.count();
@@ -220,6 +232,8 @@ class Position {
 
   /// 0 in normal play; 1 and 2 in the encore of territory scoring.
   [[nodiscard]] int phase() const { return now().phase; }
+  /// Whether a pass now would end this phase, and in the last phase the game.
+  [[nodiscard]] bool pass_would_end_phase() const { return referee_.pass_would_end_phase(); }
   [[nodiscard]] bool game_over() const { return now().ending > detail::Ending::held; }
   [[nodiscard]] bool no_result() const { return now().ending == detail::Ending::no_result; }
   /// Whether the game is over, or only `prevent_cleanup` has kept it from its next phase.
@@ -294,7 +308,7 @@ class Position {
   [[nodiscard]] std::vector<Color> colors(const detail::Sides& sides) const {
     std::vector<Color> map(width() * height(), Color::none);
     for (const Color color : {Color::black, Color::white}) {
-      sides[detail::side(color)].for_each([&](detail::Point point) {
+      sides[player_of(color)].for_each([&](detail::Point point) {
         map[detail::move_of(point).index(width(), height())] = color;
       });
     }

@@ -118,7 +118,7 @@ class Referee {
     if (step.action == Action::stone) {
       const Point point = point_of(step.turn.move);
       board_.take_back(step.turn.color, point, step.effect);
-      if (step.first_on_point) ever_[side(step.turn.color)].remove(point);
+      if (step.first_on_point) ever_[player_of(step.turn.color)].remove(point);
     }
     if (step.phase > 0) marks_.pop_back();
     steps_.pop();
@@ -150,7 +150,7 @@ class Referee {
     if (!has_superko(now())) return bans;
     // A stone that stays on the board can repeat a state only where its colour has stood before.
     const Color player = now().to_move;
-    Points suspects = board_.empty() & ever_[side(player)];
+    Points suspects = board_.empty() & ever_[player_of(player)];
     if (!now().first_on_point || now().effect.suicide) {
       const Points suicides = find_suicides();
       suspects = (suspects - suicides) | legal_suicides(suicides);
@@ -231,8 +231,8 @@ class Referee {
     step.action = Action::stone;
     step.effect = board_.preview(player, point);
     board_.place(player, point, step.effect);
-    step.first_on_point = !ever_[side(player)].has(point);
-    ever_[side(player)].add(point);
+    step.first_on_point = !ever_[player_of(player)].has(point);
+    ever_[player_of(player)].add(point);
     if (step.phase < 2) step.stone_count += player == Color::black ? 1 : -1;
     if (step.phase == 0) return;
     marks -= step.effect.removed;

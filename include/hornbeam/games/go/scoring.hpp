@@ -63,7 +63,7 @@ inline Sides area_map(const Board& board, bool suicide) {
   for (const Color color : {Color::black, Color::white}) {
     if (!board.stones(color).any()) continue;
     const Points contested = board.stones(opponent(color)).around().flood_far(board.empty());
-    area[side(color)] |= (board.stones(color) | (board.empty() - contested)) - settled;
+    area[player_of(color)] |= (board.stones(color) | (board.empty() - contested)) - settled;
   }
   return area;
 }
@@ -83,10 +83,10 @@ inline ScoringMap scoring_map(const Board& board, const Rules& rules, const Side
   const Points beside_neutral = (board.all() - area[0] - area[1]).around();
   ScoringMap map;
   for (const Color color : {Color::black, Color::white}) {
-    const Points& own = area[side(color)];
+    const Points& own = area[player_of(color)];
     const Points seki = (beside_neutral | board.in_atari(color, own)).flood(own);
     const Points independent = own - seki;
-    Points& owned = map.owned[side(color)] = independent;
+    Points& owned = map.owned[player_of(color)] = independent;
     if (rules.scoring == Scoring::area) owned |= seki & board.stones(color);
     if (rules.tax == Tax::none) owned |= seki - board.stones(color);
     if (rules.tax != Tax::all) continue;

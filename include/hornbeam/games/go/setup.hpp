@@ -108,7 +108,7 @@ inline Board board_of(const Setup& setup) {
     if (effect.suicide && effect.removed.is_single()) continue;
     board.place(stone.color, point, effect);
     const Color loser = effect.suicide ? stone.color : opponent(stone.color);
-    setup.lost_stones[detail::side(loser)] += effect.removed.count();
+    setup.lost_stones[player_of(loser)] += effect.removed.count();
   }
   setup.stones = detail::stones_of(board);
   return setup;

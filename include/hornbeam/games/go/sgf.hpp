@@ -81,33 +81,35 @@ inline std::string other_format(std::string_view text) {
   return is_ngf && start.find("(;") == std::string::npos ? "WBaduk's NGF" : "";
 }
 
-inline void read_sgf_games(std::string_view text, const std::string& name,
-                           const hornbeam::detail::RecordSink<SgfGame>& take) {
-  if (const std::string format = other_format(text); !format.empty()) {
+}  // namespace detail
+
+/// Hands on the games one by one, for a collection that is too large to keep. `text` is not UTF-16.
+/// Throws if it holds nothing like a game.
+inline void for_each_sgf_game(std::string_view text, const std::string& name,
+                              const RecordSink<SgfGame>& take) {
+  if (const std::string format = detail::other_format(text); !format.empty()) {
     throw Error(name + ": is in " + format +
                 " format. Open it in an editor such as Sabaki, and save it as SGF.");
   }
-  SgfScanner scanner(text);
+  detail::SgfScanner scanner(text);
   std::size_t count = 0;
   while (scanner.find_game()) {
     const std::string source = count == 0 ? name : name + ", game " + std::to_string(count + 1);
     const bool is_doubtful = !scanner.at_node();
     SgfGame game;
     try {
-      game = sgf_game(scanner.read_game(), source);
+      game = detail::sgf_game(scanner.read_game(), source);
     } catch (const Error& error) {
       ++count;
       take.skipped(source + ": " + error.what());
       continue;
     }
-    if (is_doubtful && is_blank(game)) continue;  // A title, such as "(see [1])".
+    if (is_doubtful && detail::is_blank(game)) continue;  // A title, such as "(see [1])".
     ++count;
     take.record(std::move(game));
   }
   if (count == 0) throw Error(name + ": holds no SGF game, which would start with '(;'");
 }
-
-}  // namespace detail
 
 /// Reads the bytes of an SGF file, in UTF-8, UTF-16 or a legacy encoding. `name` is for messages.
 /// Throws if no game can be read. Whether moves can be played is checked by `SgfGame::position`.
@@ -129,10 +131,9 @@ inline SgfFile parse_sgf(std::string_view bytes, const std::string& name = "SGF"
   };
   const auto skip = [&](const std::string& fault) {
     check_limits();
-    hornbeam::detail::add_skipped(file.skipped, fault);
+    file.skipped.add(fault);
   };
-  detail::read_sgf_games(hornbeam::detail::decode_text(std::string(bytes), name), name,
-                         {keep, skip});
+  for_each_sgf_game(hornbeam::detail::decode_text(std::string(bytes), name), name, {keep, skip});
   if (file.games.empty()) throw Error(file.skipped.messages.front());
   return file;
 }

@@ -102,7 +102,7 @@ class ChainTracker {
 
   void mark_ladder(const WeakChain& chain, Point ko) {
     bool is_caught = chain.in_atari();
-    Points& starts = chains_.ladder_starts[go::detail::side(grid_.at(chain.stone))];
+    Points& starts = chains_.ladder_starts[go::player_of(grid_.at(chain.stone))];
     for (int i = 0; i < 2 && !chain.in_atari(); ++i) {
       if ((chain.reading.verdict >> i & 1) == 0 || chain.liberties[i] == ko) continue;
       starts.add(chain.liberties[i]);

@@ -112,7 +112,7 @@ class Evaluator {
     std::uint64_t key = detail::combine(fingerprint_, view.key());
     if (options_.symmetry == random_symmetry)
       key = detail::combine(key, symmetry(view, leaf.seed()));
-    key = detail::combine_float(key, optimism(leaf.depth()));
+    key = combined_hash(key, optimism(leaf.depth()));
     std::span<const go::Move> moves = leaf.moves();
     for (std::uint64_t four = 0; moves.size() >= 4; moves = moves.subspan(4)) {
       std::memcpy(&four, moves.data(), sizeof four);
@@ -130,14 +130,11 @@ class Evaluator {
   }
 
   /// The same with buffers that are reused. They may be those of this network with other options.
+  /// With more than one of `threads`, it starts the others to share each batch until it returns.
   [[nodiscard]] std::vector<Outputs> outputs(std::span<const go::Position> positions,
-                                             Inputs& inputs) const {
-    return outputs(positions, inputs, nullptr);
-  }
-
-  /// The same with help from a team. Not part of the stable interface.
-  [[nodiscard]] std::vector<Outputs> outputs(std::span<const go::Position> positions,
-                                             Inputs& inputs, nn::detail::Team* team) const {
+                                             Inputs& inputs, std::size_t threads = 1) const {
+    nn::detail::Team team(1);
+    const auto helpers = team.start_helpers(threads);
     const std::size_t rows = inputs.contexts_.size();
     std::vector<Outputs> all;
     while (all.size() < positions.size()) {
@@ -146,7 +143,7 @@ class Evaluator {
       for (std::size_t row = 0; row < batch.size(); ++row) {
         encode(batch[row], {row, 0, detail::combine(options_.seed, all.size() + row)}, inputs);
       }
-      inputs.session_->run(batch.size(), nn::detail::all_outputs, team);
+      inputs.session_->run(batch.size(), nn::detail::all_outputs, threads > 1 ? &team : nullptr);
       for (std::size_t row = 0; row < batch.size(); ++row) {
         const detail::Decoder decoder(model(), *inputs.session_, row, inputs.contexts_[row]);
         all.push_back(decoder.everything(batch[row], options_));
@@ -205,7 +202,7 @@ class Evaluator {
       : compiled_(std::move(compiled)),
         options_(detail::checked(options)),
         metadata_(detail::parse_profile(options.profile)),
-        fingerprint_(detail::combine(model().hash, detail::hash_of(options))) {}
+        fingerprint_(detail::combine(model().hash, hash_of(options))) {}
 
   [[nodiscard]] const detail::Model& model() const { return compiled_->model; }
 

@@ -14,8 +14,6 @@
 
 namespace hornbeam::katago::detail {
 
-using go::detail::side;
-
 using Planes = std::array<Points, plane_count>;
 using Globals = std::array<float, global_count>;
 
@@ -52,8 +50,8 @@ class View {
     const Board& board = referee_.board();
     Planes planes;
     const auto set_pair = [&](int first, const go::detail::Sides& sides) {
-      planes[first] = sides[side(player_)];
-      planes[first + 1] = sides[side(opponent(player_))];
+      planes[first] = sides[player_of(player_)];
+      planes[first + 1] = sides[player_of(opponent(player_))];
     };
     planes[0] = board.all();
     set_pair(1, board.stones());
@@ -66,7 +64,7 @@ class View {
       if (!move.is_pass()) planes[9 + ago].add(go::detail::point_of(move));
     }
     planes[14] = chains.laddered;
-    planes[17] = chains.ladder_starts[side(opponent(player_))];
+    planes[17] = chains.ladder_starts[player_of(opponent(player_))];
     add_earlier_ladders(planes, memo);
     if (counts_area()) set_pair(18, scoring_map().owned);
     if (position_.phase() == 2) set_pair(20, referee_.settled_stones());
@@ -76,15 +74,16 @@ class View {
   /// Equal only for equal planes and globals.
   [[nodiscard]] std::uint64_t key() const {
     const Points bans = referee_.ko_bans();
-    std::uint64_t key = combine(go::detail::key_of(Color::none, bans),
-                                (position_.width() * 32 + position_.height()) * 2 + side(player_));
+    std::uint64_t key =
+        combine(go::detail::key_of(Color::none, bans),
+                (position_.width() * 32 + position_.height()) * 2 + player_of(player_));
     for (int ago = 0; ago <= std::min(shown_, 2); ++ago) {
       key = combine(key ^ step(ago).stones_key, go::detail::Referee::ko_point(step(ago)));
     }
     for (int ago = 0; ago < shown_; ++ago) {
       key = combine(key, std::bit_cast<std::uint16_t>(step(ago).turn.move));
     }
-    for (const float value : globals_) key = combine_float(key, value);
+    for (const float value : globals_) key = combined_hash(key, value);
     if (position_.phase() == 0) return key;
     const go::detail::Sides& settled = referee_.settled_stones();
     return combine(key, go::detail::key_of(Color::none, referee_.ko_marks()) ^

@@ -13,7 +13,8 @@
 #include "hornbeam/games/go/move.hpp"
 #include "hornbeam/nets/katago/model.hpp"
 
-namespace hornbeam::katago::detail {
+namespace hornbeam::katago {
+namespace detail {
 
 /// The players and the game that a human-style network is to imitate.
 struct Profile {
@@ -96,4 +97,10 @@ class Metadata {
   std::array<float, metadata_count> common_{};
 };
 
-}  // namespace hornbeam::katago::detail
+}  // namespace detail
+
+/// Throws unless this is a valid `EvaluatorOptions::profile`, which only a human-style network
+/// checks by itself.
+inline void check_profile(const std::string& name) { detail::parse_profile(name); }
+
+}  // namespace hornbeam::katago

@@ -174,6 +174,12 @@ class Network {
   detail::Contents contents_;
 };
 
+/// A Go network of our own format from memory, such as one built into the program. `name` is for
+/// messages.
+inline Network parse_network(std::string_view bytes, const std::string& name) {
+  return Network(detail::parse_native(bytes, name));
+}
+
 /// Reads a model of version 8 to 17, binary or text, gzipped or not, whatever the file is called,
 /// what `export_onnx` made of one, or a Go network of our own format. Throws with the file, the
 /// layer and the cause.
@@ -181,7 +187,7 @@ inline Network load(const std::filesystem::path& path) {
   hornbeam::detail::ByteReader file(path);
   const auto kind = hornbeam::detail::file_kind(file.peek(1024));
   if (kind == hornbeam::detail::FileKind::safetensors) {
-    return Network(detail::parse_native(file.read_rest(), file.name()));
+    return parse_network(file.read_rest(), file.name());
   }
   const bool onnx = kind == hornbeam::detail::FileKind::onnx;
   if (!onnx) hornbeam::detail::refuse_other_kinds(file, hornbeam::detail::FileKind::katago);

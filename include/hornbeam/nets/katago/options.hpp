@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <string>
 
@@ -70,25 +69,23 @@ inline EvaluatorOptions checked(EvaluatorOptions options) {
   return options;
 }
 
-inline std::uint64_t combine_float(std::uint64_t key, float value) {
-  return combine(key, std::bit_cast<std::uint32_t>(value));
-}
+}  // namespace detail
 
+/// Equal for options that give the same results, as for keeping one evaluator for each setting.
 inline std::uint64_t hash_of(const EvaluatorOptions& options) {
   std::uint64_t key = options.symmetry == hashed_symmetry ? options.seed : 0;
   for (const int part :
        {options.symmetry, int{options.conservative_pass}, int{options.passing_hacks},
-        int{options.ignore_pre_root_history}, go::detail::side(options.advantaged)}) {
-    key = combine(key, part);
+        int{options.ignore_pre_root_history}, go::player_of(options.advantaged)}) {
+    key = combined_hash(key, part);
   }
   for (const float part : {options.policy_temperature, options.optimism, options.root_optimism,
                            options.draw_value, options.playout_doubling_advantage}) {
-    key = combine_float(key, part);
+    key = combined_hash(key, part);
   }
-  for (const char letter : options.profile) key = combine(key, letter);
+  for (const char letter : options.profile) key = combined_hash(key, letter);
   // Saved trees hold this number, so the default must not change it.
-  return options.ignore_all_history ? combine(key, 1) : key;
+  return options.ignore_all_history ? combined_hash(key, 1) : key;
 }
 
-}  // namespace detail
 }  // namespace hornbeam::katago

@@ -74,7 +74,7 @@ class VerdictMemo {
     for (const Point point :
          {stone, liberties[0], liberties[1] == no_point ? stone : liberties[1]}) {
       tag = tag << 9 | point;
-      for (const Point next : neighbours[point]) tag = tag << 2 | go::detail::side(grid.at(next));
+      for (const Point next : neighbours[point]) tag = tag << 2 | go::player_of(grid.at(next));
     }
     return tag;
   }

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "hornbeam/games/chess/fen.hpp"
 #include "hornbeam/nets/lc0/planes.hpp"
@@ -58,5 +62,36 @@ struct Encoder {
     return {position.to_move(), flips ? detail::Frame::flip : 0};
   }
 };
+
+/// What a network of Lc0's is given for one position, for running it in some other way.
+struct Features {
+  std::array<chess::Bitboard, detail::input_planes> masks{};  ///< As the mover sees the board.
+  std::array<float, detail::input_planes> values{};           ///< Of each plane's set bits.
+  /// How a canonical format has turned the board, in Lc0's numbering.
+  int transform = 0;
+  std::vector<int> policy_indices{};  ///< Of the legal moves, in their order.
+};
+
+/// Throws unless `input_format` is one of Lc0's: 1 to 5, 132 or 133.
+inline Features features(const chess::Position& position, std::uint64_t input_format = 1,
+                         HistoryFill fill = HistoryFill::fen_only) {
+  Features found;
+  const auto [frame, clock] =
+      detail::encode(position, detail::input_format(input_format), fill, found.masks);
+  found.values.fill(1);
+  found.values[detail::clock_plane] = clock;
+  found.transform = frame.transform;
+  MoveList<chess::Move> moves;
+  position.legal_moves(moves);
+  for (const chess::Move move : moves) found.policy_indices.push_back(frame.index_of(move));
+  return found;
+}
+
+/// For each place in the policy, the squares that its move is from and to, as the mover sees them.
+inline std::vector<std::pair<chess::Square, chess::Square>> policy_squares() {
+  std::vector<std::pair<chess::Square, chess::Square>> squares;
+  for (const auto& move : detail::policy_moves()) squares.emplace_back(move.from, move.to);
+  return squares;
+}
 
 }  // namespace hornbeam::lc0

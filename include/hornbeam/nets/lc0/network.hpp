@@ -202,6 +202,13 @@ inline NetworkParts parse_native(std::string_view bytes, const std::string& name
 
 }  // namespace detail
 
+/// A chess network of our own format from memory, such as one built into the program. `name` is for
+/// messages.
+inline Network parse_network(std::string_view bytes, const std::string& name,
+                             const LoadOptions& options = {}) {
+  return Network(detail::parse_native(bytes, name, options));
+}
+
 /// Reads a network file of Leela Chess Zero, an ONNX model with its tensors, or a chess network of
 /// our own format, gzipped or not.
 inline Network load(const std::filesystem::path& path, const LoadOptions& options = {}) {
@@ -211,7 +218,7 @@ inline Network load(const std::filesystem::path& path, const LoadOptions& option
     const FileKind kind = hornbeam::detail::file_kind(reader.peek(1024));
     if (kind == FileKind::onnx) return Network(detail::read_onnx(reader, path, options));
     if (kind == FileKind::safetensors) {
-      return Network(detail::parse_native(reader.read_rest(), reader.name(), options));
+      return parse_network(reader.read_rest(), reader.name(), options);
     }
     return Network(detail::interpret(detail::FileParser(reader).parse(), reader.name(), options));
   } catch (const std::bad_alloc&) {

@@ -111,7 +111,7 @@ class Player {
     const float temperature = options_.temperature_decay.at(
         search_.position().move_number(), options_.temperature, options_.temperature_cutoff_move);
     const Move wanted = detail::draw_move(search_, report, temperature, options_.sampling);
-    detail::lead_safely(report, search_.position(), wanted);
+    prefer_safely(report, search_.position(), wanted);
     return report;
   }
 
@@ -172,7 +172,7 @@ class Player {
   /// Visits that were spent on another choice of moves would use up a limit, and decide the move by
   /// themselves. Only a search without limits can afford to keep them.
   void follow(const Position& game, const Scope& scope, bool is_unlimited) {
-    const Position position = options_.search.play_on ? detail::played_on(game) : game;
+    const Position position = options_.search.play_on ? played_on(game) : game;
     if (position != search_.position()) searched_moves_.clear();
     if (is_unlimited || std::ranges::is_permutation(searched_moves_, scope.moves)) {
       move_root_to(position);

@@ -75,7 +75,7 @@ inline std::vector<PolicyCount> read_policy(const V6& record, Frame frame,
                                             const chess::Position& position,
                                             const MoveList<chess::Move>& legal) {
   if ((record.flags & V6::deleted) != 0) return {};
-  std::vector<hornbeam::detail::PolicyWeight> weights;
+  std::vector<hornbeam::PolicyWeight> weights;
   for (const chess::Move move : legal) {
     const double visits = record.policy[frame.index_of(move)] * std::max(record.visits - 1.0, 0.5);
     if (!(visits >= 0))
@@ -84,7 +84,7 @@ inline std::vector<PolicyCount> read_policy(const V6& record, Frame frame,
         record.visits > 1 && std::abs(visits - std::round(visits)) < 1e-6 * visits;
     weights.push_back({policy_index(position, move), is_count ? std::round(visits) : visits});
   }
-  return hornbeam::detail::to_counts(weights);
+  return hornbeam::policy_counts(weights);
 }
 
 /// Plays the record's move, and returns what it says of it.

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "hornbeam/io/input_file.hpp"
 #include "hornbeam/io/output_file.hpp"
 #include "hornbeam/play/data/chunk.hpp"
 #include "hornbeam/play/data/number_set.hpp"
@@ -16,19 +17,6 @@
 // What a store knows of its chunks without opening them. The index file only saves time: it is made
 // again whenever it is missing, damaged, behind or of another version.
 namespace hornbeam::detail {
-
-/// Tells that a file has changed. It says nothing of age.
-struct FileStamp {
-  std::uint64_t bytes = 0;
-  std::int64_t time = 0;
-
-  static FileStamp of(const std::filesystem::path& path) {
-    std::error_code absent;
-    return {std::filesystem::file_size(path, absent),
-            std::filesystem::last_write_time(path, absent).time_since_epoch().count()};
-  }
-  friend bool operator==(const FileStamp&, const FileStamp&) = default;
-};
 
 struct GameCount {
   std::uint64_t games = 0;

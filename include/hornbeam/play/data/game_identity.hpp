@@ -7,7 +7,8 @@
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/play/data/chunk.hpp"
 
-namespace hornbeam::detail {
+namespace hornbeam {
+namespace detail {
 
 /// The same on every platform, which `std::hash` is not.
 class StableHash {
@@ -52,11 +53,13 @@ inline std::uint64_t content_hash(const GameRecord& game) {
   return hash.value();
 }
 
-/// Games with one id count once. The content is part of it because no hash of a run's settings can
-/// cover its callbacks, such as the one that gives the openings.
+}  // namespace detail
+
+/// Games with one id are copies of each other, and count once. The content is part of it because no
+/// hash of a run's settings can cover its callbacks, such as the one that gives the openings.
 inline std::uint64_t game_id(const Origin& origin, const GameRecord& game) {
-  const std::uint64_t id = combine(series_of(origin), game.number);
-  return origin.unique_numbers ? id : combine(id, content_hash(game));
+  const std::uint64_t id = detail::combine(detail::series_of(origin), game.number);
+  return origin.unique_numbers ? id : detail::combine(id, detail::content_hash(game));
 }
 
-}  // namespace hornbeam::detail
+}  // namespace hornbeam

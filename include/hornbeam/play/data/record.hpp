@@ -84,16 +84,15 @@ typename E::Game replay(const E& encoder, const GameRecord& game, Visit visit) {
   return position;
 }
 
-namespace detail {
-
+/// A move's part in a policy, on any scale.
 struct PolicyWeight {
-  int action;
-  double weight;
+  int action = 0;
+  double weight = 0;
 };
 
-/// Whole numbers that fit are kept as they are. Otherwise the sum becomes about 4,096, which drops
-/// the long tail that a softmax has.
-inline std::vector<PolicyCount> to_counts(std::span<const PolicyWeight> weights) {
+/// A policy as it is stored. Whole numbers that fit are kept as they are. Otherwise the sum becomes
+/// about 4,096, which drops the long tail that a softmax has.
+inline std::vector<PolicyCount> policy_counts(std::span<const PolicyWeight> weights) {
   double sum = 0;
   bool whole = true;
   for (const auto [action, weight] : weights) {
@@ -109,5 +108,4 @@ inline std::vector<PolicyCount> to_counts(std::span<const PolicyWeight> weights)
   return counts;
 }
 
-}  // namespace detail
 }  // namespace hornbeam

@@ -96,7 +96,7 @@ class Player {
                           const Scope& scope = {}) {
     allowance_ = {.total = limits.time};
     std::vector<Move> moves = asked_moves(position, scope);
-    if (moves.empty()) moves = detail::playable_moves(position);
+    if (moves.empty()) moves = playable_moves(position);
     prepare(position, scope, limits);
     const bool in_one_run = options_.search.gumbel.has_value();  // A second would halve anew.
     limits.time = (in_one_run ? 1 : main_share) * allowance_.left();
@@ -236,8 +236,7 @@ class Player {
   void fit_batches_to(const RunOptions<Position>& limits) {
     const int threads = limits.repeatable ? 1 : std::max(limits.threads, 1);
     SearchOptions search = search_.options();
-    search.batch_growth =
-        std::min(options_.search.batch_growth, detail::batch_growth(evaluator_, threads));
+    search.batch_growth = std::min(options_.search.batch_growth, batch_growth(evaluator_, threads));
     search_.set_options(search);
   }
 
@@ -255,7 +254,7 @@ class Player {
 
   void finish_first(Report<Position>& report, const RunOptions<Position>& limits, bool asked) {
     const Position& position = *followed_;
-    const bool capture = asked || detail::must_capture_dead(position);
+    const bool capture = asked || must_capture_dead(position);
     const std::vector<float> ownership = unpack_ownership(first_look_.payload);
     // Where a stone costs a point, capturing on request will always look worse than passing.
     const bool insists = asked && position.rules().scoring == Scoring::territory;

@@ -50,10 +50,9 @@ struct KatagoPuct {
   }
 };
 
-namespace detail {
-
-/// Virtual losses mislead a small Go tree more than a chess tree, so each batch grows only as fast
-/// as it must to be full at 512 visits. Threads that can share a batch count as one.
+/// For `SearchOptions::batch_growth`. Virtual losses mislead a small Go tree more than a chess
+/// tree, so each batch grows only as fast as it must to be full at 512 visits. Threads that can
+/// share a batch count as one.
 template <class E>
 float batch_growth(const E& evaluator, int threads) {
   const float each = std::max(static_cast<float>(evaluator.batch_size()) / 512, 1.0f / 64);
@@ -62,8 +61,6 @@ float batch_growth(const E& evaluator, int threads) {
                 static_cast<float>(hornbeam::detail::threads_per_batch_of(evaluator)));
   return std::min(each * batches, SearchOptions{}.batch_growth);
 }
-
-}  // namespace detail
 
 /// `values` for a search of `root`, whose player to move is expected to get `value`.
 inline Values centered_on(const Values& values, const Position& root, const Value& value) {

@@ -18,7 +18,7 @@ SelfplayStyle<Position, R> selfplay_style(const Values& values = {}) {
     if (search.root().visits() == 0) {
       search.set_values(centered_on(values, search.position(), expected));
     }
-    std::vector<Move> moves = detail::playable_moves(search.position());
+    std::vector<Move> moves = playable_moves(search.position());
     const bool is_all =
         std::ssize(moves) > detail::Inside::of(search.position()).legal_points().count();
     if (!is_all) search.restrict_root(std::move(moves));
@@ -26,8 +26,6 @@ SelfplayStyle<Position, R> selfplay_style(const Values& values = {}) {
   return {
       .search = {.recompute = katago_recompute}, .values = values, .before_search = before_search};
 }
-
-namespace detail {
 
 /// A game so far as an opening. If its moves cannot simply be played again in turn, its stones are
 /// set up instead.
@@ -46,7 +44,5 @@ inline Opening<Position> opening_of(const Position& position) {
   const SgfGame::Edit* none = nullptr;
   return {katago::Encoder::start_text(detail::edited(position, none, none).setup())};
 }
-
-}  // namespace detail
 
 }  // namespace hornbeam::go

@@ -43,7 +43,7 @@ TreeOwnership tree_ownership(const NodeView<Position, Priors>& top, Color viewer
       squares += parts.back().share;
     }
     for (std::size_t i = first; i < parts.size(); ++i) parts[i].share *= (share - own) / squares;
-    const float signed_own = node.to_move() == detail::side(viewer) ? own : -own;
+    const float signed_own = node.to_move() == player_of(viewer) ? own : -own;
     const auto payload = node.payload();
     for (std::size_t i = 0; i < points; ++i) {
       const float owned = unpack_ownership(payload[i]);

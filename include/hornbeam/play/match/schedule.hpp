@@ -36,9 +36,8 @@ struct MatchOptions {
   std::stop_token stop{};  ///< Games that are under way are dropped.
 };
 
-namespace detail {
-
-/// Hands out the games of a match to threads, and keeps the score.
+/// Hands out the games of a match to threads, and keeps the score. `play_match` is built on it.
+/// Use it where the games are played in some other way, as by other processes.
 class MatchSchedule {
  public:
   /// Refers to the options.
@@ -75,6 +74,7 @@ class MatchSchedule {
     return score_;
   }
 
+  /// The number of a game that is still to be played.
   std::optional<std::size_t> next() {
     if (stopped()) return std::nullopt;
     const std::scoped_lock lock(mutex_);
@@ -83,12 +83,14 @@ class MatchSchedule {
     return next_++;
   }
 
+  /// Whether games that are under way should be dropped.
   [[nodiscard]] bool stopped() {
     const std::scoped_lock lock(mutex_);
     return stopped_ || options_.stop.stop_requested();
   }
 
-  /// A game that ends after the match is dropped, so that it cannot undo the test's decision.
+  /// Counts the game and calls `report`, if there is one, on one thread at a time. A game that ends
+  /// after the match is dropped, so that it cannot undo the test's decision.
   void finish(const PlayedGame& game, const decltype(MatchOptions::progress)& report) {
     const std::scoped_lock lock(mutex_);
     if (stopped_) return;
@@ -123,5 +125,4 @@ class MatchSchedule {
   std::exception_ptr failure_;
 };
 
-}  // namespace detail
 }  // namespace hornbeam

@@ -165,7 +165,7 @@ class SelfplayGame {
       weights.push_back({action(search_.position(), move.move),
                          counted ? static_cast<double>(move.visits) : move.policy});
     }
-    return to_counts(weights);
+    return policy_counts(weights);
   }
 
   bool resigns(int player, float value) {

@@ -340,3 +340,18 @@ TEST_CASE("a value is the same from either side") {
   CHECK_THAT(values.uncertainty({.score_mean = 5, .value_error = 0.1f, .score_error = 2}, 1),
              near(0.1 + 2 * (utility(5.5f) - utility(4.5f)), 1e-4));
 }
+
+TEST_CASE("a position tells a chain's liberties, the ko and what a pass would do") {
+  go::Position game({.width = 5, .height = 5});
+  const auto point = [&](const char* vertex) { return parse_move(game, vertex); };
+  for (const char* move : {"A2", "B2", "B1", "C1", "A3"}) game.play(point(move));
+  CHECK(game.liberties(point("A2")) == 3);
+  CHECK(game.liberties(point("B1")) == 1);
+  CHECK(game.liberties(point("E5")) == 0);
+  CHECK(!game.ko_point());
+  game.play(point("A1"));
+  CHECK(game.ko_point() == point("B1"));
+  CHECK(!game.pass_would_end_phase());
+  game.play(go::Move::pass());
+  CHECK(game.pass_would_end_phase());
+}

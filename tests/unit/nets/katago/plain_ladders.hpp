@@ -169,7 +169,7 @@ inline Chains read_chains(const Board& board, Point ko) {
       board.liberties(chain).for_each([&](Point point) {
         if (point == ko || !reader.is_caught_by(board, chain, point)) return;
         chains.laddered |= chain;
-        chains.ladder_starts[hornbeam::go::detail::side(color)].add(point);
+        chains.ladder_starts[hornbeam::go::player_of(color)].add(point);
       });
     });
   }

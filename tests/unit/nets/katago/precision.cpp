@@ -24,7 +24,7 @@ TEST_CASE("threads that share a batch do not make a Go search's batches grow fas
     static std::size_t batch_size() { return 2; }
     static std::size_t threads_per_batch() { return 4; }
   };
-  using hornbeam::go::detail::batch_growth;
+  using hornbeam::go::batch_growth;
   CHECK(batch_growth(Large{}, 4) == batch_growth(Large{}, 1));
   CHECK(batch_growth(Large{}, 5) == 2 * batch_growth(Large{}, 1));
 }

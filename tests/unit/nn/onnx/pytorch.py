@@ -21,16 +21,18 @@ def record(model: Any, moves: list[int]) -> dict[str, object]:
     """PyTorch's outputs after `moves`, from an encoding written apart from the C++ one."""
     import torch
 
-    board = torch.zeros(1, 2, 6, 7)
+    board = torch.zeros(1, 3, 6, 7)
+    board[0, 2] = 1
     for turn, column in enumerate(moves):
         board[0, (len(moves) - turn) % 2, moves[:turn].count(column), column] = 1
     with torch.no_grad():
         logits, value = model(board)
+    win, _, loss = value[0].softmax(0).tolist()
     legal = [column for column in range(7) if moves.count(column) < 6]
     return {
         "moves": "".join(map(str, moves)),
         "priors": logits[0, legal].softmax(0).tolist(),
-        "value": value.item(),
+        "value": win - loss,
     }
 
 

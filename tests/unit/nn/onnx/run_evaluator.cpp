@@ -1,4 +1,4 @@
-// OnnxEvaluator, with the encoder and the search that docs/reference/onnx.md lists.
+// OnnxEvaluator, with the search that docs/reference/onnx.md lists.
 #include <cmath>
 #include <cstdlib>
 
@@ -8,7 +8,29 @@
 namespace onnx_test {
 namespace {
 
-using Evaluator = nn::OnnxEvaluator<ConnectFourEncoder>;
+/// As the first release's manual wrote an encoder: it fills the model's tensors itself.
+struct TensorEncoder {
+  using Game = ConnectFour;
+
+  // Shapes leave out the batch. The first output is the policy.
+  static nn::OnnxLayout layout() {
+    return {.inputs = {{"board", {2, 6, 7}}}, .outputs = {{"policy", {7}}, {"value", {1}}}};
+  }
+
+  // The mover's discs, then the opponent's. Inputs start as zeros.
+  static void encode(const ConnectFour& game, nn::OnnxInputs inputs) {
+    for (int i = 0; i < 2 * 6 * 7; ++i) {
+      if (game.has_disc(game.to_move() ^ (i / 42), i % 7, i / 7 % 6)) inputs[0][i] = 1;
+    }
+  }
+
+  static int action(const ConnectFour& /*game*/, ConnectFour::Move column) { return column; }
+
+  // For the player to move.
+  static float value(nn::OnnxOutputs outputs, int /*player*/) { return outputs[1][0]; }
+};
+
+using Evaluator = nn::OnnxEvaluator<TensorEncoder>;
 
 Linear connect_four_model() {
   return {{"board", {batch_dim, 2, 6, 7}}, {{"policy", {batch_dim, 7}}, {"value", {batch_dim, 1}}}};
@@ -35,7 +57,7 @@ double error_of(const Linear& model) {
   double error = 0;
   for (std::size_t g = 0; g < games.size(); ++g) {
     std::array<float, 84> x{};
-    ConnectFourEncoder::encode(games[g], std::array{std::span<float>(x)});
+    TensorEncoder::encode(games[g], std::array{std::span<float>(x)});
     const auto output = [&](int which, int index, int size) {
       double sum = 0;
       for (int i = 0; i < 84; ++i) sum += x[i] * matrices[which][i * size + index];
@@ -53,7 +75,7 @@ double error_of(const Linear& model) {
 }
 
 /// Two inputs, probabilities, and a value for the first player: the model passes its inputs on.
-struct EchoEncoder : ConnectFourEncoder {
+struct EchoEncoder : TensorEncoder {
   static nn::OnnxLayout layout() {
     return {{{"weights", {7}}, {"lead", {}}}, {{"p", {7}}, {"v", {}}}, false};
   }
@@ -181,7 +203,9 @@ TEST_CASE("the fingerprint follows weights that lie in another file") {
 
 TEST_CASE("a model drives a search") {
   const Scratch folder;
-  const auto path = folder.write("model.onnx", connect_four_model().bytes());
+  const Linear model{{"planes", {batch_dim, 3, 6, 7}},
+                     {{"policy", {batch_dim, 7}}, {"value", {batch_dim, 3}}}};
+  const auto path = folder.write("model.onnx", model.bytes());
   CHECK(choose_move(after_columns("505152"), path) == 5);  // Wins.
   CHECK(choose_move(after_columns("20212"), path) == 2);   // Blocks.
 }
@@ -196,7 +220,7 @@ TEST_CASE("the documented PyTorch model gives PyTorch's outputs and drives a sea
   std::vector<ConnectFour> games;
   for (const auto& record : records) games.push_back(after_columns(record["moves"]));
   REQUIRE(games.size() > 1);
-  const auto found = evaluate<ConnectFour>(Evaluator(path), games);
+  const auto found = evaluate<ConnectFour>(nn::OnnxEvaluator<ConnectFourEncoder>(path), games);
   for (std::size_t g = 0; g < games.size(); ++g) {
     CHECK_THAT(found[g].value, near(records[g]["value"].get<double>(), 1e-6));
     REQUIRE(found[g].priors.size() == records[g]["priors"].size());

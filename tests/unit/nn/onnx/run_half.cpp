@@ -190,10 +190,10 @@ TEST_CASE("the documented PyTorch model is converted to half precision", "[.pyto
   REQUIRE(folder != nullptr);
   const auto path = std::filesystem::path(folder) / "connect_four.onnx";
   hornbeam::detail::ByteReader file(path);
-  const OnnxModel model{.signature = {{.planes = 2, .board = {7, 6}, .fixed_board = true},
-                                      {{"policy", {7}}, {"value", {1}}}},
+  const OnnxModel model{.signature = {{.planes = 3, .board = {7, 6}, .fixed_board = true},
+                                      {{"policy", {7}}, {"value", {3}}}},
                         .bytes = onnx::read_model(file, path),
-                        .planes_name = "board",
+                        .planes_name = "planes",
                         .output_names = {"policy", "value"}};
   const auto policy_on = [&](const Backend& backend) {
     const auto session = backend.compile(model)->make_session(1);

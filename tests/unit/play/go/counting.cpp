@@ -54,7 +54,7 @@ TEST_CASE("a pass leaves dame undone, and dead stones where they must be capture
 
 TEST_CASE("in pass-alive areas only the capture of dead stones is worth playing") {
   const Position position = board_from({".X.XO.O", "XXOXOOO", ".XXXO.O"}, "tromp-taylor");
-  CHECK(names_of(position, detail::playable_moves(position)) == "C3 pass");
+  CHECK(names_of(position, playable_moves(position)) == "C3 pass");
 }
 
 TEST_CASE("resignation needs hopeless turns in a row, and not at the start") {

@@ -5,10 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "hornbeam/io/input_file.hpp"
-#include "hornbeam/io/output_file.hpp"
+#include "engines/common/io/files.hpp"
 
-namespace hornbeam::detail {
+namespace hornbeam::tools {
 
 /// A file that is written a record at a time, and that no other process may write meanwhile.
 class GrowingFile {
@@ -18,7 +17,7 @@ class GrowingFile {
       : path_(checked(path, inputs)),
         is_regular_(file_behind(path).has_value()),
         file_(path, is_regular_ ? OpenMode::append_alone : OpenMode::append, name()) {
-    if (is_regular_) os::sync_folder(path.parent_path());
+    if (is_regular_) hornbeam::detail::os::sync_folder(path.parent_path());
   }
 
   [[nodiscard]] std::string name() const { return path_text(path_); }
@@ -33,14 +32,16 @@ class GrowingFile {
   }
 
  private:
+  using OpenMode = hornbeam::detail::OpenMode;
+
   static std::filesystem::path checked(const std::filesystem::path& path, const Paths& inputs) {
-    refuse_unfit_output(path, inputs);
+    hornbeam::detail::refuse_unfit_output(path, inputs);
     return path;
   }
 
   std::filesystem::path path_;
   bool is_regular_;
-  SystemFile file_;
+  hornbeam::detail::SystemFile file_;
 };
 
-}  // namespace hornbeam::detail
+}  // namespace hornbeam::tools
