@@ -4,7 +4,8 @@
 #include "support/catch.hpp"
 
 TEST_CASE("a preferred move leads the report, and the others keep their order") {
-  hornbeam::Report<ConnectFour> report{.best_move = 3, .moves = {{3}, {1}, {5}, {0}}};
+  hornbeam::Report<ConnectFour> report;
+  for (const ConnectFour::Move move : {3, 1, 5, 0}) report.moves.emplace_back().move = move;
   report.prefer(5);
   CHECK(report.best_move == 5);
   CHECK(std::ranges::equal(report.moves, std::array{5, 3, 1, 0}, {},
