@@ -38,13 +38,15 @@ struct CentreIsBest {
 };
 
 int main() try {
+  constexpr std::size_t games = 32;
   std::vector<hornbeam::Search<ConnectFour>> searches;
-  for (std::uint64_t seed = 0; seed < 32; ++seed) {
+  searches.reserve(games);
+  for (std::uint64_t seed = 0; seed < games; ++seed) {
     searches.push_back(hornbeam::Search{ConnectFour{}, {.seed = seed}});
   }
   const auto is_over = [](const auto& search) { return search.position().outcome().has_value(); };
 
-  hornbeam::Batch<ConnectFour> batch{CentreIsBest{}, searches.size()};
+  hornbeam::Batch<ConnectFour> batch{CentreIsBest{}, games};
   std::size_t largest = 0;
   while (!std::ranges::all_of(searches, is_over)) {
     for (auto& search : searches) {
@@ -60,8 +62,7 @@ int main() try {
 
   const auto won = std::ranges::count_if(
       searches, [](const auto& search) { return search.position().outcome()->value_for(0) > 0; });
-  std::printf("X won %td of %zu games, in batches of up to %zu leaves\n", won, searches.size(),
-              largest);
+  std::printf("X won %td of %zu games, in batches of up to %zu leaves\n", won, games, largest);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -34,7 +34,7 @@ int main(int argc, char** argv) try {
   hornbeam::Store store(encoder.layout().game, argv[2]);
   hornbeam::selfplay(encoder, {network}, store, {.games = 4, .visits = 8});
 
-  // A batch for training, drawn from those games, with half of its boards mirrored.
+  // A batch for training, drawn from those games, each board mirrored or not at random.
   hornbeam::Window window({}, encoder);
   window.update(store);
   const hornbeam::Layout layout = encoder.layout();

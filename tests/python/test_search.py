@@ -72,6 +72,19 @@ class Searches(unittest.TestCase):
         self.assertEqual(search.run(evaluator, visits=1).visits, best.visits)
         self.assertEqual(search.position.to_move, 1)
 
+    def test_the_tree_is_dropped_once_a_function_gives_other_results(self):
+        value = [0.0]
+
+        def learning(planes, numbers):
+            return np.zeros((len(planes), 7)), np.full(len(planes), value[0])
+
+        evaluator = hb.from_function("connect-four", learning)
+        search = hb.Search(hb.Position("connect-four"))
+        search.run(evaluator, visits=30)
+        self.assertEqual(search.run(evaluator, visits=1).visits, 30)
+        value[0] = 0.5
+        self.assertEqual(search.run(evaluator, visits=1).visits, 1)
+
     def test_a_function_gets_one_board_size_at_a_time(self):
         def by_size(planes, numbers):
             rows, _, height, width = planes.shape
