@@ -11,3 +11,4 @@
 #include "hornbeam/search/lcb.hpp"
 #include "hornbeam/search/search.hpp"
 #include "hornbeam/search/uct.hpp"
+#include "hornbeam/search/weighting.hpp"

@@ -66,3 +66,4 @@
 #include <hornbeam/search/picture_html.hpp>
 #include <hornbeam/search/search.hpp>
 #include <hornbeam/search/tree_file.hpp>
+#include <hornbeam/search/weighting.hpp>

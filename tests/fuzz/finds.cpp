@@ -18,9 +18,9 @@ template <class Spoil>
 void check_tree_is_refused(Spoil spoil) {
   Search<Maze> search = tree::search_for('0');
   search.run(guess, {.visits = 5});
-  auto& nodes = detail::SearchAccess::core(search).tree;
-  const auto& body = nodes.body(nodes.root().link.load(detail::relaxed));
-  nodes.for_each_child(body, body.frontier(), [&](auto& child, auto, auto) { spoil(child); });
+  auto& grown = detail::SearchAccess::core(search).tree;
+  const auto& root = grown.node(grown.root().link.load(detail::relaxed));
+  grown.for_each_child(root, [&](auto& child, auto, auto) { spoil(child); });
   save_tree(search, scratch_path());
   CHECK_THROWS_WITH(load_tree(search, scratch_path(), guess), mentions("damaged"));
 }
@@ -55,7 +55,8 @@ TEST_CASE("a saved tree is refused if a move's count would wrap before the root'
 
 TEST_CASE("a saved tree is refused if a position repeats itself after no move") {
   const auto spoil = [](auto& child) {
-    if (child.counts().visits() > 0) child.link.store(detail::state::repeated, detail::relaxed);
+    if (child.counts().visits() > 0)
+      child.link.store(detail::link_state::adjudicated, detail::relaxed);
   };
   check_tree_is_refused(spoil);
 }

@@ -17,20 +17,19 @@ int inconsistent_nodes(Search& search, bool visits_add_up = true) {
   std::set<Index> seen;
   std::vector stack{&tree.root()};
   while (!stack.empty()) {
-    const auto& node = *stack.back();
+    const auto& edge = *stack.back();
     stack.pop_back();
-    const Index link = node.link.load(acquire);
-    std::uint64_t expected = is_finished(link) || is_repeated(link) ? node.counts().visits() : 0;
-    if (is_body(link) && seen.insert(link).second) {
+    const Index link = edge.link.load(acquire);
+    std::uint64_t expected = is_terminal(link) ? edge.counts().visits() : 0;
+    if (is_node(link) && seen.insert(link).second) {
       expected = 1;
-      tree.for_each_child(tree.body(link), tree.body(link).frontier(),
-                          [&](auto& child, auto, auto) {
-                            expected += child.counts().visits();
-                            stack.push_back(&child);
-                          });
+      tree.for_each_child(tree.node(link), [&](auto& child, auto, auto) {
+        expected += child.counts().visits();
+        stack.push_back(&child);
+      });
     }
-    const bool at_rest = node.counts().in_flight() == 0 && link != state::claimed;
-    if (!at_rest || (visits_add_up && node.counts().visits() != expected)) ++faults;
+    const bool at_rest = edge.counts().in_flight() == 0 && link != link_state::claimed;
+    if (!at_rest || (visits_add_up && edge.counts().visits() != expected)) ++faults;
   }
   return faults;
 }

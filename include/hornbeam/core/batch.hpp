@@ -15,7 +15,7 @@
 
 namespace hornbeam {
 
-template <class G, class Rule, class Priors>
+template <class G, class Rule, class Storage>
 class Search;
 
 inline constexpr std::uint64_t no_limit = std::numeric_limits<std::uint64_t>::max();
@@ -40,9 +40,9 @@ namespace detail {
 /// The leaves that one `gather` put into a batch, with the virtual loss above them. Exactly one of
 /// the two calls ends it.
 template <class G>
-class Claim {
+class PendingLeaves {
  public:
-  virtual ~Claim() = default;
+  virtual ~PendingLeaves() = default;
   virtual void apply(Rows<G>& rows, std::span<const float> prior_sums) = 0;
   virtual void drop() noexcept = 0;
 };
@@ -54,8 +54,8 @@ struct BatchState {
   std::size_t capacity = 0;
   typename AnyEvaluator<G>::Inputs inputs{};
   Rows<G> rows{};
-  std::vector<std::shared_ptr<Claim<G>>> claims{};
-  const void* last_claim = nullptr;  ///< Only ever compared; its search may be gone.
+  std::vector<std::shared_ptr<PendingLeaves<G>>> pending{};
+  const void* last_pending = nullptr;  ///< Only ever compared; its search may be gone.
 };
 
 }  // namespace detail
@@ -121,9 +121,9 @@ class Batch {
       for (std::size_t row = 0; row < size(); ++row) {
         prior_sums_.push_back(detail::check_result(state_->rows[row], row));
       }
-      for (auto& claim : state_->claims) {
-        claim->apply(state_->rows, prior_sums_);
-        claim.reset();
+      for (auto& leaves : state_->pending) {
+        leaves->apply(state_->rows, prior_sums_);
+        leaves.reset();
       }
     });
     drop();
@@ -132,10 +132,10 @@ class Batch {
   /// Gives the leaves back unevaluated, and leaves the batch empty.
   void drop() noexcept {
     if (!state_) return;
-    for (const auto& claim : state_->claims) {
-      if (claim) claim->drop();
+    for (const auto& leaves : state_->pending) {
+      if (leaves) leaves->drop();
     }
-    state_->claims.clear();
+    state_->pending.clear();
     state_->rows.truncate(0);
   }
 

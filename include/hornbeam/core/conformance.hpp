@@ -69,7 +69,7 @@ class GameChecker {
       check_play(position, played.back(), history.back());
     }
     check_replay(played, history.back());
-    if constexpr (OptsInToUndo<G>) check_undo(position, history);
+    if constexpr (OptsInToUndo<G>) check_undo(position, history, played);
   }
 
  private:
@@ -132,9 +132,10 @@ class GameChecker {
     expect(Appearance<G>::of(position) == end, "the same moves lead to another position");
   }
 
-  void check_undo(G& position, std::vector<Appearance<G>>& history) {
+  void check_undo(G& position, std::vector<Appearance<G>>& history,
+                  const std::vector<typename G::Move>& played) {
     for (history.pop_back(); !history.empty(); history.pop_back(), line_.pop_back()) {
-      position.undo();
+      detail::undo(position, played[history.size() - 1]);
       expect(Appearance<G>::of(position) == history.back(), "undo does not restore the position");
     }
   }
@@ -157,7 +158,7 @@ void check_trait_names() {
                 "`, but its GameTraits has no `" + trait +
                 "`. Check the spelling, or set that trait to false.");
   };
-  check(requires(G game) { game.undo(); }, "undo", requires { T::undo; }, "undo");
+  check(HasUndo<G>, "undo", requires { T::undo; }, "undo");
   check(
       requires(G game, typename G::Move move) { game.move_text(move); }, "move_text",
       requires { T::move_text; }, "move_text");

@@ -66,7 +66,10 @@ concept HasOutcome = requires(const G& game) {
   { game.outcome() } -> std::same_as<std::optional<typename ValuesOf<G>::Outcome>>;
 };
 template <class G>
-concept KeepsUndo = !OptsInToUndo<G> || requires(G& game) { game.undo(); };
+concept HasUndo = requires(G& game) { game.undo(); } ||
+                  requires(G& game, typename G::Move move) { game.undo(move); };
+template <class G>
+concept KeepsUndo = !OptsInToUndo<G> || HasUndo<G>;
 template <class G>
 concept KeepsKey = !OptsInToKey<G> || requires(const G& game) {
   { game.transposition_key() } -> std::same_as<std::uint64_t>;
@@ -105,6 +108,23 @@ concept Game = std::copyable<G> && detail::HasMove<G> && detail::HasToMove<G> &&
 
 namespace detail {
 
+/// Takes back the last move, in whichever way the game offers.
+template <class G>
+void undo(G& position, [[maybe_unused]] typename G::Move last) {
+  if constexpr (requires { position.undo(); }) {
+    position.undo();
+  } else {
+    position.undo(last);
+  }
+}
+
+template <class G>
+int checked_player(const G& position) {
+  const int player = position.to_move();
+  if (player == 0 || player == 1) return player;
+  throw Error("to_move gave " + std::to_string(player) + ", but players are 0 and 1");
+}
+
 /// `Game<G>` with one short sentence for each way of falling short.
 template <class G>
 consteval bool require_game() {
@@ -120,7 +140,7 @@ consteval bool require_game() {
   static_assert(ValueModel<ValuesOf<G>>,
                 "GameTraits::Values must be a ValueModel, with a Value made of floats");
   static_assert(HasOutcome<G>, "a game needs `std::optional<hornbeam::Outcome> outcome() const`");
-  static_assert(KeepsUndo<G>, "GameTraits promises `void undo()`");
+  static_assert(KeepsUndo<G>, "GameTraits promises `void undo()` or `void undo(Move)`");
   static_assert(KeepsKey<G>, "GameTraits promises `std::uint64_t transposition_key() const`");
   static_assert(KeepsMoveText<G>, "GameTraits promises `std::string move_text(Move) const`");
   static_assert(KeepsRepetition<G>,

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -70,6 +71,10 @@ struct LeafPlace {
 
 enum class Answer { later, now, from_cache };
 
+/// Says that a leaf's evaluator may play on the position itself, if it can undo that.
+inline constexpr struct Lend {
+} lend;
+
 }  // namespace detail
 
 /// A position that awaits evaluation. It lives only during `encode`.
@@ -78,8 +83,23 @@ class Leaf : public Result<G> {
  public:
   Leaf(const G& position, Result<G> result, detail::LeafPlace place, detail::Answer& answer)
       : Result<G>(result), position_(&position), place_(place), answer_(&answer) {}
+  Leaf(detail::Lend /*tag*/, G& position, Result<G> result, detail::LeafPlace place,
+       detail::Answer& answer)
+      : Leaf(position, result, place, answer) {
+    if constexpr (detail::OptsInToUndo<G>) lent_ = &position;
+  }
 
   [[nodiscard]] const G& position() const { return *position_; }
+
+  /// The position, to play on, as a rollout or a quiescence search does. In a game with the trait
+  /// `undo` it is the search's own, so nothing is copied, and every move must be undone before the
+  /// evaluator returns. In any other it is a copy, which the first call makes.
+  [[nodiscard]] G& scratch() const {
+    if (lent_ == nullptr) return copy_ ? *copy_ : copy_.emplace(*position_);
+    if (!key_when_lent_) key_when_lent_ = key();
+    return *lent_;
+  }
+
   /// Where in the batch the input belongs. Rows count up from 0; one that was answered on the spot
   /// is given out again.
   [[nodiscard]] std::size_t row() const { return place_.row; }
@@ -96,8 +116,25 @@ class Leaf : public Result<G> {
   void answer_from_cache() const { *answer_ = detail::Answer::from_cache; }
   [[nodiscard]] bool answered() const { return *answer_ != detail::Answer::later; }
 
+  /// Throws if the evaluator has plainly left moves on the search's position. For the search.
+  void check_restored() const {
+    if (!key_when_lent_) return;
+    MoveList<typename G::Move> now;
+    position_->legal_moves(now);
+    if (key() == *key_when_lent_ && std::ranges::equal(now, this->moves())) return;
+    throw Error("the evaluator did not undo all the moves that it played on `leaf.scratch()`");
+  }
+
  private:
+  [[nodiscard]] std::uint64_t key() const {
+    if constexpr (detail::OptsInToKey<G>) return position_->transposition_key();
+    return position_->to_move();
+  }
+
   const G* position_;
+  G* lent_ = nullptr;
+  mutable std::optional<std::uint64_t> key_when_lent_;
+  mutable std::optional<G> copy_;
   detail::LeafPlace place_;
   detail::Answer* answer_;
 };

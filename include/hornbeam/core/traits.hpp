@@ -8,7 +8,8 @@ namespace hornbeam {
 
 /// What a game may opt in to.
 struct TraitFlags {
-  /// `void undo()` takes back the last `play`, so that the search need not copy positions.
+  /// `void undo()` takes back the last `play`, so that the search need not copy positions. Or else
+  /// `void undo(Move)`, which is told what that move was.
   bool undo = false;
   /// `std::string move_text(Move) const` names a legal move in messages.
   bool move_text = false;

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
+#include <cstring>
 #include <string>
 #include <type_traits>
 
@@ -61,6 +63,31 @@ namespace detail {
 
 template <class Value>
 using Floats = std::array<float, sizeof(Value) / sizeof(float)>;
+
+template <class Value>
+inline constexpr std::size_t field_count = sizeof(Value) / sizeof(float);
+
+// These two go field by field. A `bit_cast` of the whole value goes through memory, where a wide
+// load of what narrow stores have just written stalls.
+
+template <class Value>
+float field_of(const Value& value, std::size_t index) {
+  float field = 0;
+  std::memcpy(&field, reinterpret_cast<const std::byte*>(&value) + index * sizeof field,
+              sizeof field);
+  return field;
+}
+
+/// The value whose fields are `field(0)`, `field(1)` and so on.
+template <class Value, class Field>
+Value value_of_fields(Field field) {
+  Value value;
+  for (std::size_t i = 0; i < field_count<Value>; ++i) {
+    const auto part = static_cast<float>(field(i));
+    std::memcpy(reinterpret_cast<std::byte*>(&value) + i * sizeof part, &part, sizeof part);
+  }
+  return value;
+}
 
 template <class Value>
 bool is_finite(const Value& value) {

@@ -19,7 +19,7 @@ namespace hornbeam::detail {
 
 inline constexpr std::string_view partial_suffix = ".partial";
 
-using Paths = std::vector<std::filesystem::path>;
+using PathList = std::vector<std::filesystem::path>;
 
 /// The regular file, present or to come, that a name leads to through any symbolic links. Empty for
 /// a pipe, a device, or a descriptor such as /dev/stdout: those cannot be renamed over.
@@ -51,7 +51,7 @@ inline bool same_file(const std::filesystem::path& a, const std::filesystem::pat
          fs::equivalent(folder(*first), folder(*second), error);
 }
 
-inline void refuse_unfit_output(const std::filesystem::path& path, const Paths& inputs) {
+inline void refuse_unfit_output(const std::filesystem::path& path, const PathList& inputs) {
   const std::string name = path_text(path);
   std::error_code error;
   if (path.empty()) throw Error("the name of the file to write is empty");
@@ -71,7 +71,7 @@ inline void refuse_unfit_output(const std::filesystem::path& path, const Paths& 
 class OutputFile {
  public:
   /// Refuses to replace one of the `inputs`.
-  explicit OutputFile(const std::filesystem::path& path, const Paths& inputs = {})
+  explicit OutputFile(const std::filesystem::path& path, const PathList& inputs = {})
       : name_(path_text(path)) {
     refuse_unfit_output(path, inputs);
     target_ = file_behind(path);
@@ -127,7 +127,7 @@ class OutputFile {
 
 /// Throws now what writing the file would throw after the work. A pipe is not opened, since its
 /// reader would take that for the whole output.
-inline void check_output(const std::filesystem::path& path, const Paths& inputs = {}) {
+inline void check_output(const std::filesystem::path& path, const PathList& inputs = {}) {
   refuse_unfit_output(path, inputs);
   if (file_behind(path)) const OutputFile trial(path);
 }

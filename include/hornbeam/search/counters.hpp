@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "hornbeam/search/atomic.hpp"
+#include "hornbeam/search/tree/atomic.hpp"
 
 namespace hornbeam {
 
@@ -61,6 +61,8 @@ class SharedCounters {
     for (std::size_t i = 0; i < words.size(); ++i) words[i] = words_[i].load(relaxed);
     return std::bit_cast<Counters>(words);
   }
+
+  void add(const Counters& more) { store(load() += more); }
 
   void store(const Counters& counters) {
     const auto words = std::bit_cast<Words>(counters);

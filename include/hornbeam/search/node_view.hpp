@@ -6,44 +6,47 @@
 #include <vector>
 
 #include "hornbeam/core/game.hpp"
-#include "hornbeam/search/tree.hpp"
+#include "hornbeam/search/storage.hpp"
+#include "hornbeam/search/tree/tree.hpp"
 
 namespace hornbeam {
 
 /// Reads a node of the tree, also while threads search it. It is valid until the search's root or
 /// options change, it recycles memory, or it runs with another evaluator.
-template <class G, class Priors = CompactPriors>
+template <class G, class Storage = CompactPriors, class EdgeData = detail::NoData>
 class NodeView {
-  using Tree = detail::Tree<typename G::Move, ValueOf<G>, Priors>;
+  using Tree = detail::Tree<typename G::Move, ValueOf<G>, Storage, EdgeData>;
 
  public:
-  NodeView(const Tree& tree, const typename Tree::Node& node) : tree_(&tree), node_(&node) {}
+  NodeView(const Tree& tree, const typename Tree::Edge& edge) : tree_(&tree), edge_(&edge) {}
 
   /// The move that leads here, and its prior before any noise. They mean nothing at the root.
-  [[nodiscard]] typename G::Move move() const { return node_->move; }
-  [[nodiscard]] float prior() const { return Priors::unpack(node_->prior); }
+  [[nodiscard]] typename G::Move move() const { return edge_->move; }
+  [[nodiscard]] float prior() const { return Storage::unpack(edge_->prior); }
 
-  [[nodiscard]] std::uint64_t visits() const { return node_->counts().visits(); }
-  [[nodiscard]] std::uint64_t in_flight() const { return node_->counts().in_flight(); }
+  [[nodiscard]] std::uint64_t visits() const { return edge_->counts().visits(); }
+  [[nodiscard]] std::uint64_t in_flight() const { return edge_->counts().in_flight(); }
 
   /// The player to move here, and the mean value for that player. Both need a visit.
-  [[nodiscard]] int to_move() const { return node_->counts().player(); }
-  [[nodiscard]] ValueOf<G> value() const { return node_->value(); }
+  [[nodiscard]] int to_move() const { return edge_->counts().player(); }
+  [[nodiscard]] ValueOf<G> value() const { return edge_->value(); }
   /// Below the root only; for the root, ask its position.
-  [[nodiscard]] bool game_over() const { return detail::is_finished(link()); }
+  [[nodiscard]] bool game_over() const { return detail::is_game_over(link()); }
+
+  /// The rule's own data on the move that leads here.
+  [[nodiscard]] const EdgeData& data() const { return edge_->data; }
 
   /// What the evaluator stored here; empty if the position was not evaluated.
   [[nodiscard]] std::span<const std::byte> payload() const {
-    const detail::Index body = link();
-    return detail::is_body(body) ? tree_->payload(tree_->body(body)) : std::span<std::byte>();
+    const detail::Index index = link();
+    return detail::is_node(index) ? tree_->payload(tree_->node(index)) : std::span<std::byte>();
   }
 
   /// The children with a visit, most probable first.
   [[nodiscard]] std::vector<NodeView> children() const {
     std::vector<NodeView> visited;
-    if (const detail::Index index = link(); detail::is_body(index)) {
-      const detail::Body& body = tree_->body(index);
-      tree_->for_each_child(body, body.frontier(), [&](const auto& child, auto, auto) {
+    if (const detail::Index index = link(); detail::is_node(index)) {
+      tree_->for_each_child(tree_->node(index), [&](const auto& child, auto, auto) {
         if (child.counts().visits() > 0) visited.emplace_back(*tree_, child);
       });
     }
@@ -51,10 +54,10 @@ class NodeView {
   }
 
  private:
-  [[nodiscard]] detail::Index link() const { return node_->link.load(detail::acquire); }
+  [[nodiscard]] detail::Index link() const { return edge_->link.load(detail::acquire); }
 
   const Tree* tree_;
-  const typename Tree::Node* node_;
+  const typename Tree::Edge* edge_;
 };
 
 }  // namespace hornbeam

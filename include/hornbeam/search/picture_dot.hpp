@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "hornbeam/search/picture.hpp"
-#include "hornbeam/search/picture_text.hpp"
+#include "hornbeam/search/picture/text.hpp"
 
 namespace hornbeam {
 namespace detail {

@@ -13,9 +13,9 @@
 #include <vector>
 
 #include "hornbeam/search/picture.hpp"
-#include "hornbeam/search/picture_page.hpp"
-#include "hornbeam/search/picture_script.hpp"
-#include "hornbeam/search/picture_text.hpp"
+#include "hornbeam/search/picture/page.hpp"
+#include "hornbeam/search/picture/script.hpp"
+#include "hornbeam/search/picture/text.hpp"
 
 namespace hornbeam {
 namespace detail {

@@ -12,14 +12,14 @@
 #include "hornbeam/core/batch.hpp"
 #include "hornbeam/core/evaluator.hpp"
 #include "hornbeam/core/game.hpp"
-#include "hornbeam/search/evaluator_check.hpp"
 #include "hornbeam/search/node_view.hpp"
 #include "hornbeam/search/options.hpp"
 #include "hornbeam/search/puct.hpp"
-#include "hornbeam/search/reporter.hpp"
-#include "hornbeam/search/run.hpp"
-#include "hornbeam/search/search_core.hpp"
-#include "hornbeam/search/spread.hpp"
+#include "hornbeam/search/run/evaluator_check.hpp"
+#include "hornbeam/search/run/parallel_evaluator.hpp"
+#include "hornbeam/search/run/reporter.hpp"
+#include "hornbeam/search/run/run.hpp"
+#include "hornbeam/search/run/search_core.hpp"
 
 namespace hornbeam {
 
@@ -35,23 +35,23 @@ struct SearchAccess {
 
 }  // namespace detail
 
-/// One tree over one position of a game.
+/// One tree over one position of a game. rule.hpp says what a `Rule` can do, and storage.hpp what
+/// `Storage` can be.
 ///
 /// `gather` and the const members are safe from many threads at once. The other members need the
 /// search to themselves: they throw an `Error` and change nothing while a batch is out.
-template <class G, class Rule = Puct, class Priors = CompactPriors>
+template <class G, class Rule = Puct, class Storage = CompactPriors>
 class Search {
   static_assert(detail::require_game<G>());
-  static_assert(SelectionRule<Rule>,
-                "a rule needs `scorer(const ParentStats&) const`, which returns a function from "
-                "`const ChildStats&` to float");
+  using State = detail::SearchState<G, Rule, Storage>;
+  static_assert(detail::require_rule<Rule, NodeStats<State>>());
 
  public:
   using Move = typename G::Move;
 
   explicit Search(G position, const SearchOptions& options = {}, Rule rule = {})
-      : core_(std::make_shared<Core>(std::move(position), options, std::move(rule))) {
-    check(options);
+      : core_(std::make_shared<Core>(std::move(position), std::move(rule))) {
+    core_->options = checked(options);
     core_->restart();
   }
 
@@ -80,7 +80,7 @@ class Search {
     }
     const std::uint64_t limit = std::min(options.visits, max_visits);
     const std::size_t room = std::min(options.leaves, batch.capacity() - batch.size());
-    if (room > 0 && !done(limit) && fly(state, {limit, room, options.patient}))
+    if (room > 0 && !done(limit) && send_playouts(state, {limit, room, options.patient}))
       return Gathered::ready;
     return done(limit) && idle() ? Gathered::done : Gathered::blocked;
   }
@@ -118,7 +118,7 @@ class Search {
   void restrict_root(std::vector<Move> moves) {
     require_idle("restrict_root");
     require_legal("restrict_root", moves);
-    core_->allowed = std::move(moves);
+    core_->root_moves.allowed = std::move(moves);
     core_->prepare_root();
   }
 
@@ -134,15 +134,15 @@ class Search {
                       "that of the legal moves", static_cast<double>(priors.size()));
       for (const float prior : priors) detail::require_size("a root prior", prior);
     }
-    core_->root_priors = std::move(priors);
+    core_->root_moves.given_priors = std::move(priors);
     core_->prepare_root();
   }
 
   /// Keeps the tree, unless it is above the new budget or was built for another payload, back-up,
   /// or treatment of proofs and repetitions.
-  void set_options(const SearchOptions& options) {
+  void set_options(const SearchOptions& wanted) {
     require_idle("set_options");
-    check(options);
+    const SearchOptions options = checked(wanted);
     const bool same_kind = detail::builds_alike(options, core_->options);
     const bool shrinks = options.memory_bytes < core_->options.memory_bytes &&
                          options.memory_bytes < tree().arena().used_bytes();
@@ -154,9 +154,11 @@ class Search {
     core_->prepare_root();
   }
 
+  /// Keeps the tree. A rule with `weigh` or `back_up` computes all of its values again.
   void set_rule(Rule rule) {
     require_idle("set_rule");
     core_->rule = std::move(rule);
+    core_->rule_changed();
   }
 
   /// Discards the tree, whose values the earlier model made, unless the two are known to be equal.
@@ -170,39 +172,49 @@ class Search {
   [[nodiscard]] const G& position() const { return core_->position; }
   [[nodiscard]] const SearchOptions& options() const { return core_->options; }
   [[nodiscard]] const ValuesOf<G>& values() const { return core_->values; }
-  [[nodiscard]] NodeView<G, Priors> root() const { return {core_->tree, core_->tree.root()}; }
+  [[nodiscard]] NodeView<G, Storage, typename State::EdgeData> root() const {
+    return {core_->tree, core_->tree.root()};
+  }
 
   /// Whether no batch holds a leaf of this search.
   [[nodiscard]] bool idle() const {
     bool all_idle = true;
-    core_->flights.for_each([&](const Flight& flight) { all_idle = all_idle && flight.idle(); });
+    core_->gathers.for_each(
+        [&](const Playouts& playouts) { all_idle = all_idle && playouts.idle(); });
     return all_idle;
   }
 
   [[nodiscard]] Report<G> report() const {
-    Report<G> report = detail::Reporter<G, Rule, Priors>(*core_).report();
-    core_->flights.for_each([&](const Flight& flight) { report.counters += flight.counters(); });
+    Report<G> report = detail::Reporter<State>(*core_).report();
+    core_->gathers.for_each(
+        [&](const Playouts& playouts) { report.counters += playouts.totals.load(); });
     return report;
   }
 
-  /// A move drawn with weight visits^(1 / temperature); at 0, the best move. The draw follows from
-  /// the seed and the number of times that the root has changed.
+  /// A move drawn with weight visits^(1 / temperature), or by the rule's `policy` in place of the
+  /// visits; at 0, the best move. The draw follows from the seed and the number of times that the
+  /// root has changed.
   [[nodiscard]] Move sample_move(double temperature) const {
     detail::require(temperature >= 0, "temperature", "at least 0", temperature);
     const Report<G> now = report();
     if (now.moves.empty()) throw Error("sample_move: the game is over");
-    return detail::sample_move(now, temperature, Random(detail::combine(core_->seed(), 't')));
+    return detail::sample_move(now, temperature, Random(detail::combine(core_->seed(), 't')),
+                               State::rule_has_policy());
   }
 
  private:
   friend detail::SearchAccess;
 
-  using Core = detail::SearchCore<G, Rule, Priors>;
-  using Flight = typename Core::Flight;
+  using Core = detail::SearchCore<G, Rule, Storage>;
+  using Playouts = detail::Playouts<State>;
 
   [[nodiscard]] auto& tree() const { return core_->tree; }
 
-  static void check(const SearchOptions& options) {
+  /// With what the rule needs.
+  static SearchOptions checked(SearchOptions options) {
+    if (!options.recompute && (State::rule_shapes_values() || State::needs().variance)) {
+      options.recompute.emplace();
+    }
     detail::check_options(options);
     const auto needs = [](bool wanted, bool present, const char* message) {
       if (wanted && !present) throw Error(message);
@@ -216,6 +228,7 @@ class Search {
           "subtree_bias needs a game with the trait `pattern_key`, and values with `shifted`");
     needs(recompute.uncertainty > 0, detail::KnowsUncertainty<ValuesOf<G>>,
           "uncertainty weighting needs values with `uncertainty`");
+    return options;
   }
 
   [[nodiscard]] bool done(std::uint64_t limit) const {
@@ -234,31 +247,29 @@ class Search {
     if (!built_tree(evaluator)) core_->clear_tree();
     core_->reset_counters();
     if (!options.repeatable)
-      return detail::Run<G, Rule, Priors>(*this, *core_, evaluator, options)();
-    // Retired positions can still be found by key, for as long as the allocations happen to take.
-    while (tree().has_summaries() && tree().recycle_one() > 0) {
-    }
-    const AnyEvaluator<G> spread = detail::Spread<G>(evaluator, options.threads);
-    return detail::Run<G, Rule, Priors>(*this, *core_, spread, options)();
+      return detail::Run<G, Rule, Storage>(*this, *core_, evaluator, options)();
+    tree().free_observed_nodes();
+    const AnyEvaluator<G> parallel = detail::ParallelEvaluator<G>(evaluator, options.threads);
+    return detail::Run<G, Rule, Storage>(*this, *core_, parallel, options)();
   }
 
-  bool fly(detail::BatchState<G>& batch, const GatherOptions& limits) {
-    Flight& flight = core_->flights.lease(batch.last_claim, *core_);
-    batch.last_claim = &flight;
+  bool send_playouts(detail::BatchState<G>& batch, const GatherOptions& limits) {
+    Playouts& playouts = core_->gathers.lease(batch.last_pending, *core_);
+    batch.last_pending = &playouts;
     const std::size_t rows_before = batch.rows.size();
     bool progressed = false;
     try {
-      progressed = flight.gather(batch, limits);
-      if (flight.waiting()) {
-        batch.claims.emplace_back(core_, &flight);
+      progressed = playouts.gather(batch, limits);
+      if (playouts.waiting()) {
+        batch.pending.emplace_back(core_, &playouts);
         return true;
       }
     } catch (...) {
       batch.rows.truncate(rows_before);
-      flight.drop();
+      playouts.drop();
       throw;
     }
-    flight.drop();
+    playouts.drop();
     return progressed;
   }
 

@@ -220,31 +220,17 @@ TEST_CASE("pieces of the arena never overlap") {
   CHECK(arena->used_bytes() <= 6 << 20);
 }
 
-TEST_CASE("counts and means stay right past 2^24 visits", "[serial]") {
-  hornbeam::detail::Node<int, float, std::int16_t> node{};
-  node.start(0.5f, 1, 1, 0);
-  node.record(0.5f, 16'777'214, 0);
-  for (int i = 0; i < 1000; ++i) node.record(0.5f, 1, 0);
-  CHECK(node.counts().visits() == 16'778'215);
-  node.record(0.5f, 20'000'000 - 16'778'215, 0);
-  constexpr int at_once = sanitized ? 100 : 1;
-  for (int i = 0; i < 20'000'000; i += at_once) node.record(0.4f, at_once, 0);
-  CHECK(node.counts().visits() == 40'000'000);
-  CHECK(node.counts().player() == 1);
-  CHECK_THAT(node.value(), near(0.45, 1e-6));
-}
-
 TEST_CASE("an endless search of a win in one stops at the greatest count") {
   using hornbeam::max_visits;
   Search search{Nim{1}};
   search.run(UniformEvaluator{}, {.visits = 10});
   auto& core = hornbeam::detail::SearchAccess::core(search);
   const std::uint64_t skipped = max_visits - 5000;
-  core.tree.root().record(1, skipped, 0);
-  const auto& body = core.tree.body(core.tree.root().link.load(hornbeam::detail::acquire));
-  core.tree.for_each_child(body, body.frontier(),
-                           [&](auto& child, auto, auto) { child.record(-1, skipped, 0); });
-  core.tickets.restart(search.root().visits());
+  core.tree.root().add_visits(1, skipped, 0);
+  const auto& node = core.tree.node(core.tree.root().link.load(hornbeam::detail::acquire));
+  core.tree.for_each_child(node,
+                           [&](auto& child, auto, auto) { child.add_visits(-1, skipped, 0); });
+  core.budget.restart(search.root().visits());
 
   const auto report = search.run(UniformEvaluator{}, {.threads = 4});
   CHECK(report.stop_reason == StopReason::visits);

@@ -101,16 +101,16 @@ TEST_CASE("a repetition is a draw only while its first occurrence is in the tree
     auto& tree = hornbeam::detail::SearchAccess::core(search).tree;
     std::pair<int, int> found;  // All draws, and the false ones.
     for (std::vector stack{std::pair(&tree.root(), 0U)}; !stack.empty();) {
-      const auto [node, depth] = stack.back();
+      const auto [edge, depth] = stack.back();
       stack.pop_back();
-      const auto link = node->link.load(hornbeam::detail::relaxed);
-      found.first += hornbeam::detail::is_repeated(link);
+      const auto link = edge->link.load(hornbeam::detail::relaxed);
+      found.first += hornbeam::detail::is_repetition(link);
       found.second +=
-          hornbeam::detail::is_repeated(link) && !hornbeam::detail::is_repeated(link, depth);
-      if (!hornbeam::detail::is_body(link)) continue;
-      tree.for_each_child(
-          tree.body(link), tree.body(link).frontier(),
-          [&, below = depth + 1](auto& child, auto, auto) { stack.emplace_back(&child, below); });
+          hornbeam::detail::is_repetition(link) && !hornbeam::detail::is_repetition(link, depth);
+      if (!hornbeam::detail::is_node(link)) continue;
+      tree.for_each_child(tree.node(link), [&, below = depth + 1](auto& child, auto, auto) {
+        stack.emplace_back(&child, below);
+      });
     }
     return found;
   };

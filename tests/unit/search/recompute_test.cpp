@@ -3,7 +3,6 @@
 namespace {
 
 using hornbeam::Recompute;
-using hornbeam::detail::Weighted;
 
 }  // namespace
 
@@ -56,17 +55,15 @@ TEST_CASE("a graph gives its memory back over a long game", "[serial]") {
 }
 
 TEST_CASE("the weights follow KataGo's formulas") {
-  CHECK_THAT(hornbeam::detail::student_t3(3.182446f), near(0.975, 1e-6));
-
-  std::vector<Weighted> noisy{{0.8f, 0.5f, 10}, {0.1f, 0.35f, 20}, {0.1f, 0.9f, 20}};
-  hornbeam::detail::prune_noise(noisy, 0.15f);
+  std::vector<hornbeam::ChildStats> noisy{{0.8f, 0.5f, 10}, {0.1f, 0.35f, 20}, {0.1f, 0.9f, 20}};
+  hornbeam::NoisePruning{0.15f}.weigh(noisy);
   CHECK(noisy[0].weight == 10);
   CHECK_THAT(noisy[1].weight, near(2.5 + 17.5 / std::exp(1), 1e-4));
   CHECK(noisy[2].weight == 20);
 
   // Each is z = +-sqrt(3) from the mean, where the distribution is 1/2 +- (1/4 + 1/(2 pi)).
-  std::vector<Weighted> pair{{0.5f, 1, 4}, {0.5f, -1, 4}};
-  hornbeam::detail::weigh_by_value(pair, 1);
+  std::vector<hornbeam::ChildStats> pair{{0.5f, 1, 4}, {0.5f, -1, 4}};
+  hornbeam::ValueWeighting{1}.weigh(pair);
   CHECK_THAT(pair[0].weight, near(8 * (0.75 + 0.5 / std::numbers::pi), 2e-3));
   CHECK_THAT(pair[0].weight + pair[1].weight, near(8, 1e-5));
 }
@@ -87,9 +84,9 @@ TEST_CASE("subtree value bias learns an error that goes with a pattern") {
   };
   Search search{Maze{.rooms = 700, .endings = 0}, {.recompute = Recompute{.subtree_bias = 1}}};
   search.run(misled, {.visits = 2000});
-  auto& registry = hornbeam::detail::SearchAccess::core(search).tree.registry();
-  CHECK_THAT(registry.peek_bias(3).mean(), near(-0.5, 0.1));
-  CHECK_THAT(registry.peek_bias(4).mean(), near(0, 0.1));
+  auto& biases = hornbeam::detail::SearchAccess::core(search).biases;
+  CHECK_THAT(biases.peek(3).mean(), near(-0.5, 0.1));
+  CHECK_THAT(biases.peek(4).mean(), near(0, 0.1));
 }
 
 TEST_CASE("exploration grows with the variance") {

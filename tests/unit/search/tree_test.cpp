@@ -1,19 +1,22 @@
-#include "hornbeam/search/tree.hpp"
+#include "hornbeam/search/tree/tree.hpp"
 
 #include <vector>
+
+#include "hornbeam/search/storage.hpp"
 
 #include "support/catch.hpp"
 
 TEST_CASE("only an equally probable move stands in for one that another thread opened") {
   using Tree = hornbeam::detail::Tree<int, float, hornbeam::CompactPriors>;
   Tree tree;
-  Tree::Purse purse;
+  hornbeam::detail::ThreadAllocator allocator;
   const std::vector<int> moves{10, 11, 12, 13, 14};
   const std::vector<float> priors{2, 1, 4, 2, 2};
-  auto& body = tree.body(tree.make_body(moves.size(), purse));
-  tree.fill(body, priors, 11, 0);
-  const auto open = [&](std::uint32_t number) {
-    const Tree::Node* child = tree.open_child(body, tree.stand_in_for(body, number), moves, purse);
+  auto& node = tree.node(tree.make_node(moves.size(), 0, allocator));
+  tree.fill(node, priors, 11, 0);
+  const auto open = [&](std::uint32_t rank) {
+    const Tree::Edge* child =
+        tree.open_child(node, tree.stand_in_for(node, rank), moves, allocator);
     return child != nullptr ? child->move : -1;
   };
   CHECK(open(0) == 12);

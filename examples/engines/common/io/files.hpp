@@ -14,7 +14,7 @@ using hornbeam::detail::FileStamp;
 using hornbeam::detail::known_size;
 using hornbeam::detail::open_file;
 using hornbeam::detail::OutputFile;
-using hornbeam::detail::Paths;
+using hornbeam::detail::PathList;
 using hornbeam::detail::read_file;
 using hornbeam::detail::read_stream;
 using hornbeam::detail::read_text;

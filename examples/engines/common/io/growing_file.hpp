@@ -13,7 +13,7 @@ namespace hornbeam::tools {
 class GrowingFile {
  public:
   /// Refuses to be one of the `inputs`.
-  explicit GrowingFile(const std::filesystem::path& path, const Paths& inputs = {})
+  explicit GrowingFile(const std::filesystem::path& path, const PathList& inputs = {})
       : path_(checked(path, inputs)),
         is_regular_(file_behind(path).has_value()),
         file_(path, is_regular_ ? OpenMode::append_alone : OpenMode::append, name()) {
@@ -34,7 +34,7 @@ class GrowingFile {
  private:
   using OpenMode = hornbeam::detail::OpenMode;
 
-  static std::filesystem::path checked(const std::filesystem::path& path, const Paths& inputs) {
+  static std::filesystem::path checked(const std::filesystem::path& path, const PathList& inputs) {
     hornbeam::detail::refuse_unfit_output(path, inputs);
     return path;
   }

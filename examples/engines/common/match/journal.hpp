@@ -35,7 +35,7 @@ struct MatchIdentity {
 struct MatchFiles {
   std::string journal{};
   std::string records{};
-  Paths inputs{};
+  PathList inputs{};
   bool force = false;  ///< Other games in the file of records may be replaced.
 };
 

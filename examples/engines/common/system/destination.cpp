@@ -7,7 +7,7 @@ namespace hornbeam::tools {
 void check_destination(const std::string& file, const Settings& settings,
                        std::string_view objection, const Replaceable& replaceable,
                        const std::vector<std::string>& inputs) {
-  Paths read;
+  PathList read;
   for (const auto* names : {&inputs, &settings.configs}) {
     for (const std::string& name : *names) read.push_back(to_path(name));
   }

@@ -68,6 +68,8 @@ class SelfplayGame {
   GameRecord take_record() { return std::move(record_); }
 
  private:
+  static constexpr bool rule_has_policy = SearchState<G, Rule, CompactPriors>::rule_has_policy();
+
   using Move = typename G::Move;
 
   [[nodiscard]] int action(const G& position, Move move) const {
@@ -141,8 +143,8 @@ class SelfplayGame {
     const int player = position.to_move();
     const bool early = moves() - book_moves_ < options_.temperature_moves;
     const double temperature = early ? options_.temperature : options_.final_temperature;
-    const Move move =
-        sample_move(report, options_.gumbel > 0 ? 0 : temperature, Random(random_.next()));
+    const Move move = sample_move(report, options_.gumbel > 0 ? 0 : temperature,
+                                  Random(random_.next()), rule_has_policy);
     const MoveReport<G>& played = *std::ranges::find(report.moves, move, &MoveReport<G>::move);
     record_.moves.push_back({action(position, move), static_cast<std::uint32_t>(report.visits),
                              estimate_of(encoder_, report.value),
@@ -158,7 +160,7 @@ class SelfplayGame {
 
   /// With one visit, it is the network's own policy.
   [[nodiscard]] std::vector<PolicyCount> policy_of(const Report<G>& report) const {
-    const bool counted = options_.gumbel == 0 && report.visits > 1;
+    const bool counted = options_.gumbel == 0 && !rule_has_policy && report.visits > 1;
     std::vector<PolicyWeight> weights;
     weights.reserve(report.moves.size());
     for (const MoveReport<G>& move : report.moves) {
