@@ -57,6 +57,21 @@ struct NoEvaluate {
   void encode(const hornbeam::Leaf<Sound>& leaf, Inputs& inputs) const;
 };
 
+struct MutableBackUp : hornbeam::Puct {
+  float back_up(const hornbeam::ParentStats& node);
+};
+
+struct WrongWeigh : hornbeam::Puct {
+  void weigh(const hornbeam::ParentStats& node) const;
+};
+
+struct OwningData : hornbeam::Puct {
+  using EdgeData = std::vector<int>;
+};
+
+hornbeam::Search<Sound, MutableBackUp> mutable_back_up{Sound{}};
+hornbeam::Search<Sound, WrongWeigh> wrong_weigh{Sound{}};
+hornbeam::Search<Sound, OwningData> owning_data{Sound{}};
 hornbeam::Search<Forgetful> forgetful{Forgetful{}};
 static_assert(hornbeam::detail::require_game<LooseTrait>());
 hornbeam::Batch<Sound> not_const{NotConst{}};
