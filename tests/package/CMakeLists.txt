@@ -22,6 +22,11 @@ add_test(NAME package.public-only
 add_test(NAME own-rule COMMAND own-rule)
 set_tests_properties(own-rule PROPERTIES PASS_REGULAR_EXPRESSION "^column 4:")
 
+# tests/unit/search compares these three rules with naive twins.
+foreach(example IN ITEMS own-backup own-data own-policy)
+  add_test(NAME ${example} COMMAND ${example})
+endforeach()
+
 add_test(NAME own-loop COMMAND own-loop)
 set_tests_properties(own-loop PROPERTIES PASS_REGULAR_EXPRESSION
                      "^X won [1-9][0-9]? of 32 games, in batches of up to 32 leaves")
