@@ -1,3 +1,3 @@
 #include "engines/chess/compiled_search.hpp"
 
-template class hornbeam::Search<hornbeam::chess::Position>;
+template class hornbeam::Search<hornbeam::chess::Position, hornbeam::Puct, hornbeam::PackedWdl>;

@@ -34,7 +34,8 @@ struct EncodingEvaluator {
   };
   using Inputs = std::vector<Row>;
 
-  static std::size_t batch_size() { return UniformEvaluator::batch_size(); }
+  /// A larger batch is no faster, and its rows take memory.
+  static std::size_t batch_size() { return 2048; }
   static Inputs make_inputs(std::size_t rows) { return Inputs(rows); }
 
   static void encode(const Leaf<Position>& leaf, Inputs& inputs) {

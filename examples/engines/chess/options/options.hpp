@@ -18,7 +18,7 @@ namespace hornbeam::chess_engine {
 
 using chess::Move;
 using chess::Position;
-using ChessSearch = Search<Position>;
+using ChessSearch = chess::Player::Search;
 
 /// What is asked of an Lc0 network.
 struct NetworkOptions {

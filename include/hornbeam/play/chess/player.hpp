@@ -65,7 +65,7 @@ inline WdlValues values_for(WdlValues values, bool has_moves_left) {
 /// that continues the last one, or goes back in it.
 class Player {
  public:
-  using Search = hornbeam::Search<Position>;
+  using Search = hornbeam::Search<Position, Puct, PackedWdl>;
 
   explicit Player(AnyEvaluator<Position> evaluator, const PlayerOptions& options = {})
       : evaluator_(std::move(evaluator)),

@@ -10,7 +10,7 @@
 
 #include "hornbeam/games/chess/position.hpp"
 #include "hornbeam/play/sleep.hpp"
-#include "hornbeam/search/run.hpp"
+#include "hornbeam/search/run/run.hpp"
 
 /// Two limits of Lc0's that a search does not know by itself.
 namespace hornbeam::chess {

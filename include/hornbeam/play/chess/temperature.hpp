@@ -32,8 +32,9 @@ struct MoveSampling {
 namespace detail {
 
 /// Like `Search::sample_move`, whose draw it repeats where `sampling` has its defaults.
-inline Move draw_move(const Search<Position>& search, Report<Position> report, float temperature,
-                      const MoveSampling& sampling) {
+template <class Search>
+Move draw_move(const Search& search, Report<Position> report, float temperature,
+               const MoveSampling& sampling) {
   if (temperature <= 0) return report.best_move;
   if (report.moves.front().visits > 0) {
     const float least = report.moves.front().utility - sampling.value_cutoff / 50;
