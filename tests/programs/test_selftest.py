@@ -26,7 +26,7 @@ class SelftestCase(ProgramTest):
 
 
 class Selftest(SelftestCase):
-    def test_random_networks_stand_in_for_a_missing_one(self):
+    def test_random_networks_rank_or_equally_probable_a_missing_one(self):
         for program in PROGRAMS:
             self.assertEqual(len(self.selftest(program=program)), 5)
             comparisons = self.selftest("--precision", "fp32", program=program)

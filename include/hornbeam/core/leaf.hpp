@@ -92,12 +92,16 @@ class Leaf : public Result<G> {
   [[nodiscard]] const G& position() const { return *position_; }
 
   /// The position, to play on, as a rollout or a quiescence search does. In a game with the trait
-  /// `undo` it is the search's own, so nothing is copied, and every move must be undone before the
-  /// evaluator returns. In any other it is a copy, which the first call makes.
+  /// `undo` it is `position()` itself, so a search copies nothing, and every move must be undone
+  /// before the evaluator returns. In any other it is a copy, which the first call makes.
   [[nodiscard]] G& scratch() const {
-    if (lent_ == nullptr) return copy_ ? *copy_ : copy_.emplace(*position_);
-    if (!key_when_lent_) key_when_lent_ = key();
-    return *lent_;
+    if (lent_ == nullptr && !copy_) copy_.emplace(*position_);
+    G& playable = lent_ != nullptr ? *lent_ : *copy_;
+    if constexpr (detail::OptsInToUndo<G>) {
+      position_ = &playable;
+      if (!key_when_lent_) key_when_lent_ = key();
+    }
+    return playable;
   }
 
   /// Where in the batch the input belongs. Rows count up from 0; one that was answered on the spot
@@ -131,7 +135,7 @@ class Leaf : public Result<G> {
     return position_->to_move();
   }
 
-  const G* position_;
+  mutable const G* position_;
   G* lent_ = nullptr;
   mutable std::optional<std::uint64_t> key_when_lent_;
   mutable std::optional<G> copy_;

@@ -4,6 +4,8 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "hornbeam/search/tree_file.hpp"
 #include "hornbeam/search/weighting.hpp"
@@ -108,6 +110,7 @@ struct Weighing : hornbeam::Puct {
     hornbeam::NoisePruning{0.15f}.weigh(children);
     hornbeam::ValueWeighting{0.25f}.weigh(children);
     for (ChildStats& child : children) child.weight *= factor;
+    std::ranges::reverse(children);  // As any sorting would, this must change nothing.
   }
 };
 
@@ -127,6 +130,17 @@ struct Spreading : hornbeam::Puct {
     if (node.is_root) *variance = node.variance(node.children[0]);
     return Puct::scorer(node);
   }
+};
+
+/// Sees all moves, and its back-up throws at the root while `fails` is set.
+struct Fragile : hornbeam::Puct {
+  static constexpr hornbeam::RuleNeeds needs{.all_moves = true};
+  const bool* fails = nullptr;
+
+  [[nodiscard]] float back_up(const ParentStats& node) const {
+    return *fails && node.is_root ? NAN : node.utility;
+  }
+  [[nodiscard]] auto move_scorer(const ParentStats& root) const { return scorer(root); }
 };
 
 }  // namespace
@@ -236,4 +250,56 @@ TEST_CASE("a hook's mistake is named, and the search can go on") {
   picks.set_rule({0});
   CHECK(picks.run(guess, {.visits = 20}).moves.front().visits == 19);
   CHECK(inconsistent_nodes(picks) == 0);
+}
+
+TEST_CASE("a back-up that throws leaves the limit exact, and the tree that of its position") {
+  bool fails = false;
+  const hornbeam::SearchOptions options{.kept_moves = 1, .twofold_draws = true};
+  Search search{Maze{.rooms = 9, .endings = 0}, options, Fragile{{}, &fails}};
+  search.run(guess, {.visits = 200});
+  fails = true;
+  CHECK_THROWS(search.run(guess, {.visits = 300}));
+  fails = false;
+  CHECK(search.run(guess, {.visits = 300, .smart_pruning = 100}).visits == 300);
+
+  const auto before = search.report();
+  search.advance(before.best_move);
+  fails = true;
+  CHECK_THROWS(search.take_back());
+  CHECK(search.position().path.size() == 1);
+  CHECK(search.root().visits() == 300);
+
+  int thrown = 0;
+  for (int move = 0; move < 10; ++move) {
+    fails = false;
+    const auto report = search.run(guess, {.visits = search.root().visits() + 100});
+    fails = true;
+    try {
+      search.advance(std::ranges::max(report.moves, {}, &hornbeam::MoveReport<Maze>::visits).move);
+    } catch (const hornbeam::Error&) {
+      ++thrown;
+      CHECK(search.root().visits() == 0);
+    }
+    CHECK(std::cmp_equal(search.position().path.size(), move + 2));
+  }
+  CHECK(thrown > 0);
+}
+
+TEST_CASE(
+    "a position that was won without an evaluation gets one as the root, with all moves open") {
+  const bool fails = false;
+  int roots = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    for (int door = 0; door < 3; ++door) {
+      const Maze maze{.seed = seed, .endings = 40};
+      Search search{maze, {.proofs = hornbeam::Proofs::any}, Fragile{{}, &fails}};
+      search.run(guess, {.visits = 40, .batch = 1});
+      search.advance(door);
+      if (search.position().outcome()) continue;
+      ++roots;
+      const float expected = hornbeam::evaluate(guess, std::vector{search.position()})[0].value;
+      CHECK(search.run(guess, {.visits = 1}).own_utility == expected);
+    }
+  }
+  CHECK(roots > 10);
 }

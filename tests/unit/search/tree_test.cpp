@@ -16,7 +16,7 @@ TEST_CASE("only an equally probable move stands in for one that another thread o
   tree.fill(node, priors, 11, 0);
   const auto open = [&](std::uint32_t rank) {
     const Tree::Edge* child =
-        tree.open_child(node, tree.stand_in_for(node, rank), moves, allocator);
+        tree.open_child(node, tree.rank_or_equally_probable(node, rank), moves, allocator);
     return child != nullptr ? child->move : -1;
   };
   CHECK(open(0) == 12);

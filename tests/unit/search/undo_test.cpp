@@ -60,6 +60,13 @@ TEST_CASE("an evaluator may play on the leaf, which is no copy if the game can u
   CHECK(visits_of(search.run(looks_ahead<true>, {.visits = 400})) == expected);
   CHECK(UnmakingNim::Copies::count <= 2);
   CHECK(hornbeam::evaluate(looks_ahead<true>, std::vector{UnmakingNim{{5}}}).front().value == 0.5f);
+
+  const auto is_one_position = [](const hornbeam::Leaf<UnmakingNim>& leaf) {
+    const UnmakingNim* scratch = &leaf.scratch();
+    return scratch == &leaf.position() ? 1.0f : 0.0f;
+  };
+  CHECK(Search{UnmakingNim{}}.run(is_one_position, {.visits = 1}).value == 1);
+  CHECK(hornbeam::evaluate(is_one_position, std::vector{UnmakingNim{}}).front().value == 1);
 }
 
 TEST_CASE("an evaluator that leaves a move on the search's position is told so") {

@@ -41,7 +41,7 @@ class GraphSearch {
     if (at.step.depth == 0 || !table_.of(at.node).shared.load(relaxed)) return;
     const std::uint32_t visits = search_.estimates.of(at.node).visits.load(relaxed);
     const std::uint32_t ahead = visits - std::min(visits, at.step.edge->counts().visits());
-    at.step.stopped = std::min<std::uint32_t>(at.step.playouts, ahead);
+    at.step.stopped = std::min<std::uint32_t>(at.step.in_flight, ahead);
   }
 
   /// Two histories that shared a key may yet part, as under superko. The moves below were then
@@ -53,7 +53,7 @@ class GraphSearch {
     if (entry.key() == key_of(search_, at.position, at.step.depth)) {
       entry.checked_path.store(path, relaxed);
     } else {
-      at.step.stopped = at.step.playouts;
+      at.step.stopped = at.step.in_flight;
     }
   }
 

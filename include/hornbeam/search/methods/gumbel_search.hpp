@@ -54,12 +54,13 @@ class GumbelSearch {
   }
 
   [[gnu::noinline]] bool on(const hook::Choose<S>& at) {
-    if (at.step.depth == 0) {
+    const bool at_root = at.depth == 0;
+    if (at_root) {
       choose_at_root(at.selector);
     } else if (options().below_root) {
       at.selector.select_by(ImprovedPolicy{options().c_visit, options().c_scale});
     }
-    return at.step.depth == 0 || options().below_root;
+    return at_root || options().below_root;
   }
 
   bool on(const hook::ChooseMove<S>& at) {

@@ -45,7 +45,8 @@ struct Filter {
 /// True: the method has called `selector.select_by` with a rule, in place of the search's.
 template <class S>
 struct Choose {
-  const Step<S>& step;
+  std::uint32_t depth;  ///< Copies, since selecting adds steps and so moves them.
+  typename S::StepNotes notes;
   Selector<S>& selector;
 };
 
@@ -141,7 +142,7 @@ template <class S>
 struct Record {
   Step<S>& step;
   typename S::Value& value;
-  std::uint32_t returned;
+  std::uint32_t leaving;
 };
 
 /// The step's edge is up to date, and its parent's is not yet.
@@ -174,7 +175,6 @@ struct Advanced {};
 /// That was undone, and the subtree hangs on its edge again.
 template <class S>
 struct TakenBack {
-  typename S::Edge& root;
   typename S::Edge& edge;
   Node& node;
 };

@@ -55,8 +55,12 @@ class ImmediateWin {
   }
 
   /// The root needs an evaluation, and such a node never had one.
-  static bool on(const hook::RefuseRoot<S>& at) {
-    return Bounds::of(at.node) == Bounds::win_in_one() && at.node.frontier().opened == 0;
+  bool on(const hook::RefuseRoot<S>& at) {
+    if (Bounds::of(at.node) != Bounds::win_in_one()) return false;
+    bool searched = false;
+    paths_.search.tree.for_each_child(
+        at.node, [&](const auto& edge, auto, auto) { searched |= edge.counts().visits() > 0; });
+    return !searched;
   }
 
  private:

@@ -64,19 +64,20 @@ class RecomputedValues {
     const std::uint64_t visits = step.edge->counts().visits();
     if (is_due(node, visits + step.answered) && recomputer_.knows_enough(node, visits)) {
       // The running mean is not needed, and would take a compare-and-swap for each field.
-      step.edge->count_visits(step.answered, at.returned);
+      step.edge->count_visits(step.answered, at.leaving);
       step.edge->set_value(recomputer_.recompute(node, step.player, step.depth));
     } else {
-      step.edge->add_visits(at.value, step.answered, at.returned);
+      step.edge->add_visits(at.value, step.answered, at.leaving);
       catch_up(node, step);
     }
     return true;
   }
 
   /// The search has corrected the root's running mean, which says nothing of a rule's own value.
-  void on(const hook::TakenBack<S>& at) {
+  void on(const hook::TakenBack<S>& /*event*/) {
     if (!S::rule_shapes_values()) return;
-    recomputer_.refresh(at.root, search_.tree.node(at.root.link.load(relaxed)), 0);
+    auto& root = search_.tree.root();
+    recomputer_.refresh(root, search_.tree.node(root.link.load(relaxed)), 0);
   }
 
   void on(const hook::RuleChanged<S>& /*event*/) {

@@ -35,6 +35,7 @@ class RuleBackUp {
 
   void weigh(std::span<ChildStats> children) const {
     search_.rule.weigh(children);
+    std::ranges::sort(children, {}, &ChildStats::rank);  // It may have sorted them otherwise.
     for (const ChildStats& child : children) {
       if (child.weight >= 0 && std::isfinite(child.weight)) continue;
       throw Error("the rule's `weigh` gave a weight that is negative, NaN or infinite");

@@ -30,7 +30,7 @@ class ShortestProof {
   }
 
   bool on(const hook::Choose<S>& at) {
-    if (!at.step.notes.proof.shortening) return false;
+    if (!at.notes.proof.shortening) return false;
     select_by_own_rule(at.selector);
     return true;
   }
@@ -48,7 +48,7 @@ class ShortestProof {
     notes.shortening = true;
     notes.window =
         parent.notes.proof.window.below(parent.player == step.player).within(Bounds::of(node));
-    if (notes.window.closed()) step.stopped = step.playouts;
+    if (notes.window.closed()) step.stopped = step.in_flight;
   }
 
   [[gnu::noinline]] void keep_within_window(Step<S>& step, Children<S>& children) {
@@ -58,7 +58,7 @@ class ShortestProof {
       const auto* edge = children.edge(child);
       return edge && Prover(paths_.search).of_move(*edge, step.player).high <= window.low;
     });
-    if (children.size() == 0) step.stopped = step.playouts;
+    if (children.size() == 0) step.stopped = step.in_flight;
     if (!window.wins()) return;
     // Values say who wins and not how soon, and would hide a sacrifice. So the priors lead.
     children.parent.utility = children.parent.own_utility = 0;

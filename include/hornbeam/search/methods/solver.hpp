@@ -20,7 +20,7 @@ class Solver {
 
   bool on(const hook::Enter<S>& at) {
     if (!at.step.edge->counts().proven()) return false;
-    at.step.stopped = at.step.playouts;
+    at.step.stopped = at.step.in_flight;
     return true;
   }
 
@@ -58,7 +58,7 @@ class Solver {
     notes.was_unproven = !at.step.edge->counts().proven();
     if (notes.was_unproven && !notes.recheck) return false;
     if (!notes.was_unproven) at.value = at.step.edge->value();
-    at.step.edge->add_visits(at.value, at.step.answered, at.returned);
+    at.step.edge->add_visits(at.value, at.step.answered, at.leaving);
     if (notes.recheck) recheck(at.step, at.value);
     return true;
   }

@@ -37,8 +37,8 @@ class TwofoldDraws {
     if (is_node(link)) return false;  // Too long ago for a link to say.
     const Value draw = checked_outcome(paths_.search.values, {}, at.step.player);
     at.step.new_link = link;
-    paths_.answer(at.step, draw, at.step.playouts);
-    paths_.counters.finished_games += at.step.playouts;
+    paths_.answer(at.step, draw, at.step.in_flight);
+    paths_.counters.finished_games += at.step.in_flight;
     return true;
   }
 

@@ -14,38 +14,47 @@ class BackUp {
  public:
   BackUp(Paths<S>& paths, typename S::Methods& methods) : paths_(paths), methods_(methods) {}
 
-  /// Takes the steps from `first` on, in reverse, so that a step has its children's sums before its
-  /// turn. With `finish` the unanswered playouts leave too; otherwise they stay in flight.
-  [[gnu::flatten]] void run(std::uint32_t first, bool finish) {
-    for (std::uint32_t i = paths_.size(); i-- > first;) {
-      if (i >= first + lead) prefetch_ahead(i);
-      Step<S>& step = paths_[i];
-      const std::uint32_t returned = finish ? step.playouts : step.answered;
-      step.playouts -= returned;
-      if (step.answered > 0) {
-        update(step, returned);
-      } else if (returned > 0 && step.edge != nullptr) {
-        step.edge->remove_virtual_loss(returned);
-      }
-    }
-    if (finish) paths_.steps.erase(paths_.steps.begin() + first, paths_.steps.end());
+  /// Ends the playouts of the steps from `first` on. Those without an answer count as no visit.
+  void finish(std::uint32_t first) {
+    run(first, true);
+    paths_.steps.erase(paths_.steps.begin() + first, paths_.steps.end());
   }
+
+  /// Ends only those that have an answer. The others stay in flight.
+  void only_answered(std::uint32_t first) { run(first, false); }
 
  private:
   static constexpr std::uint32_t lead = 12;
 
-  /// A large wave has pushed its own edges out of the cache.
+  /// In reverse, so that a step has its children's sums before its turn.
+  [[gnu::flatten]] void run(std::uint32_t first, bool all_leave) {
+    for (std::uint32_t i = paths_.size(); i-- > first;) {
+      if (i >= first + lead) prefetch_ahead(i);
+      Step<S>& step = paths_[i];
+      const std::uint32_t leaving = all_leave ? step.in_flight : step.answered;
+      step.in_flight -= leaving;
+      if (step.answered > 0) {
+        update(step, leaving);
+      } else if (leaving > 0 && step.edge != nullptr) {
+        step.edge->remove_virtual_loss(leaving);
+      }
+    }
+  }
+
+  /// A large wave has pushed its own edges out of the processor's cache.
   void prefetch_ahead(std::uint32_t index) {
     if (const auto* edge = paths_[index - lead].edge) prefetch_to_write(*edge);
     methods_.call(hook::WillBackUp<S>{index});
   }
 
-  void update(Step<S>& step, std::uint32_t returned) {
+  /// One atomic addition counts the visits and removes the virtual loss of the playouts `leaving`.
+  void update(Step<S>& step, std::uint32_t leaving) {
     typename S::Value value = step.mean();
+    if (step.depth == 0) paths_.unspent -= step.answered;
     if (step.new_link != link_state::unset) {
-      publish(step, value, returned);
-    } else if (!methods_.call(hook::Record<S>{step, value, returned})) {
-      step.edge->add_visits(value, step.answered, returned);
+      publish(step, value, leaving);
+    } else if (!methods_.call(hook::Record<S>{step, value, leaving})) {
+      step.edge->add_visits(value, step.answered, leaving);
     }
     methods_.call(hook::BackedUp<S>{step, value});
     if (step.depth > 0) {
@@ -58,8 +67,8 @@ class BackUp {
   }
 
   /// A new leaf joins the tree only here, when it has both its node and its first visit.
-  void publish(Step<S>& step, const typename S::Value& value, std::uint32_t returned) {
-    step.edge->add_first_visits(value, step.player, step.answered, returned);
+  void publish(Step<S>& step, const typename S::Value& value, std::uint32_t leaving) {
+    step.edge->add_first_visits(value, step.player, step.answered, leaving);
     methods_.call(hook::Publish<S>{step, value});
     // Release, paired with every acquire of a link: whoever enters sees the node and the value.
     step.edge->link.store(step.new_link, release);

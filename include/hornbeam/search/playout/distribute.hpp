@@ -24,7 +24,8 @@ class Distributor {
   explicit Distributor(Children<S>& children) : children_(children) {}
 
   /// Each playout takes the greatest score. A child's score falls as its `in_flight` grows: that is
-  /// the virtual loss, which spreads a wave over the tree.
+  /// the virtual loss, which spreads a wave over the tree. How it falls is up to the rule; PUCT
+  /// adds `in_flight` to the visits in its exploration term, and can also count it as losses in Q.
   template <class Score, class Take>
   void by_scores(std::uint32_t playouts, const Score& score, Take take) {
     if (playouts == 1) return take(best_of_all(score), 1);

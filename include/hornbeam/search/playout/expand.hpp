@@ -37,7 +37,8 @@ class Expander {
     to_do_.clear();
     to_do_.emplace_back() = {.step = first, .path = search_.seed()};
     while (!to_do_.empty()) {
-      const auto& [step, from, last, path] = to_do_.back();  // A copy of the whole would stall.
+      // Field by field, since one wide copy of what narrow stores have just written is slow.
+      const auto& [step, from, last, path] = to_do_.back();
       const Branch branch{step, from, last, path};
       to_do_.pop_back();
       paths_[branch.step].children > 0 ? pass_through(branch) : end_path(branch);
@@ -49,7 +50,8 @@ class Expander {
   [[nodiscard]] std::size_t waiting() const { return waiting_.size(); }
   void forget_waiting() noexcept { waiting_.clear(); }
 
-  /// Once the evaluator has filled the batch's rows. Ours are neighbours.
+  /// Once the evaluator has filled the batch's rows, of which ours are contiguous. Each row's
+  /// priors are divided by their sum.
   void expand_waiting(Rows<G>& rows, std::span<const float> prior_sums) {
     for (std::size_t i = 0; i < waiting_.size(); ++i) {
       if (i % 16 == 0) methods_.call(hook::WillExpand<S>{std::span(waiting_).subspan(i)});
@@ -102,35 +104,36 @@ class Expander {
     }
   }
 
-  /// A node stores priors but no moves, so only here can a rank be turned into a move. An edge
-  /// stays null if the memory is full, or another thread was first and no equally probable move is
-  /// left.
+  /// A node stores priors but no moves, so only here can a rank be turned into a move. If another
+  /// thread has opened it since, the next move stands in for it, provided that its prior is equal.
+  /// Otherwise, and if the memory is full, the step's edge stays null.
   void make_edges(const Step<S>& step, const G& position) {
     Node& node = search_.tree.node(step.link());
     prefetch_to_write(node);
     list_moves(position);
     for (Step<S>& child : std::span(&paths_[step.first_child], step.children)) {
       if (child.edge != nullptr) continue;
-      child.rank = search_.tree.stand_in_for(node, child.rank);
+      child.rank = search_.tree.rank_or_equally_probable(node, child.rank);
       child.edge = search_.tree.open_child(node, child.rank, moves, paths_.allocator);
-      if (child.edge != nullptr) child.edge->add_virtual_loss(child.playouts);
+      if (child.edge != nullptr) child.edge->add_virtual_loss(child.in_flight);
     }
   }
 
-  /// The last step of a path. An edge's link is `open` (never evaluated), `claimed` (being
-  /// evaluated), terminal, or the index of a node. One compare-and-swap decides who evaluates it.
+  /// The last step of a path. One compare-and-swap decides which playout evaluates a leaf.
   void end_path(const Branch& branch) {
     Step<S>& step = paths_[branch.step];
     Index link = step.link();
     if (step.stopped > 0) return take_edge_value(step, step.stopped);
+    // A method that once ended a line early may take that back, and the edge is then a leaf again.
     if (is_terminal(link) && !methods_.call(hook::Reopen<S>{step, link})) {
-      take_edge_value(step, step.playouts);
+      take_edge_value(step, step.in_flight);
     } else if ((link == link_state::open || is_terminal(link)) &&
                step.edge->link.compare_exchange(link, link_state::claimed, acquire)) {
       step.new_link = link_state::claimed;
       evaluate_leaf(branch, step, play(branch));
     } else {
-      paths_.counters.collisions += step.playouts;  // They get no value, and count as no visit.
+      // Another playout has the leaf, or has expanded it since; or the step got no edge.
+      paths_.counters.collisions += step.in_flight;
     }
   }
 
@@ -140,25 +143,26 @@ class Expander {
     paths_.answer(step, step.edge->value(), playouts);
   }
 
-  /// A leaf that we have claimed. A finished game answers all of its playouts, and an evaluation
-  /// one.
+  /// A leaf that we have claimed. A finished game answers all of its playouts. An evaluation
+  /// answers one, and the others are collisions. The root is always evaluated: whether its game is
+  /// over was for the caller to decide.
   void evaluate_leaf(const Branch& branch, Step<S>& step, const G& position) {
     step.player = checked_player(position);
     if (const auto outcome = step.depth > 0 ? position.outcome() : std::nullopt) {
       step.new_link = link_state::finished;
-      paths_.answer(step, checked_outcome(search_.values, *outcome, step.player), step.playouts);
-      paths_.counters.finished_games += step.playouts;
+      paths_.answer(step, checked_outcome(search_.values, *outcome, step.player), step.in_flight);
+      paths_.counters.finished_games += step.in_flight;
       methods_.call(hook::GameOver<S>{step, *outcome});
     } else if (!methods_.call(hook::LeafReached<S>{step, position})) {
       Node* node = make_node(step, position);
       if (node == nullptr) return step.unclaim();
       if (!methods_.call(hook::NodeMade<S>{step, *node, *this})) encode(branch, step);
     }
-    paths_.counters.collisions += step.playouts - std::max<int>(step.answered, 1);
+    paths_.counters.collisions += step.in_flight - std::max<int>(step.answered, 1);
   }
 
-  /// Before the evaluation, so that none is wasted if the memory is full. The root always gets
-  /// room.
+  /// Null if the memory is full, which is found out before an evaluation is spent on the leaf. The
+  /// root always gets room.
   Node* make_node(Step<S>& step, const G& position) {
     list_moves(position);
     if (moves.empty()) throw Error("a position has neither a legal move nor an outcome");
@@ -176,11 +180,12 @@ class Expander {
     auto answer = Answer::later;
     const Result<G> result =
         batch_->rows.push(moves, search_.tree.payload_bytes(), {&search_.values, step.player});
+    // The evaluator is lent the position, and may play on it if it takes its moves back.
     const Leaf<G> leaf(lend, positions.at(mark), result, {row, step.depth, mix(branch.path)},
                        answer);
     batch_->inputs->encode(leaf);
     leaf.check_restored();
-    if (step.depth == 0) search_.set_evaluator(batch_->evaluator);
+    if (step.depth == 0) search_.set_evaluator(batch_->evaluator);  // The tree is now this one's.
     if (answer == Answer::later) {
       if (waiting_.empty()) first_row_ = row;
       return waiting_.push_back(branch.step);
@@ -190,8 +195,8 @@ class Expander {
     ++(answer == Answer::now ? paths_.counters.evaluations : paths_.counters.cache_hits);
   }
 
-  /// A large wave has pushed its own edges out of the cache. This step's may be wanted next, so the
-  /// one below it is fetched too.
+  /// A large wave has pushed its own edges out of the processor's cache. Fetches the move of this
+  /// step, and that of its first child.
   void prefetch_below(const Step<S>& step) {
     const auto* below = step.children > 0 ? paths_[step.first_child].edge : nullptr;
     if (step.edge != nullptr) prefetch(&step.edge->link, 8);

@@ -10,6 +10,10 @@
 
 namespace hornbeam::detail {
 
+/// A detour is one playout along moves that no other is in. It is for when all the best leaves are
+/// claimed, so that a search goes on however long another thread takes over them.
+enum class Route { best, detour };
+
 /// Selection: sends a wave of playouts from the root down to leaves, by the statistics alone. It
 /// needs no position, so it goes breadth first, and the cache misses of many playouts overlap.
 template <class S>
@@ -17,12 +21,12 @@ class Selector {
  public:
   Selector(Paths<S>& paths, typename S::Methods& methods) : paths_(paths), methods_(methods) {}
 
-  /// Appends the wave's steps to the paths. A `detour` is one playout that avoids all others.
-  void select(std::uint32_t playouts, bool detour) {
+  /// Appends the wave's steps to the paths.
+  void select(std::uint32_t playouts, Route route) {
     auto& tree = paths_.search.tree;
-    detour_ = detour;
+    detour_ = route == Route::detour;
     seed_ = paths_.search.seed() ^ tree.root().counts().word * 0x9E3779B97F4A7C15;
-    if (detour) seed_ = combine(seed_, ++detours_);  // Or a rule that draws would go the same way.
+    if (detour_) seed_ = combine(seed_, ++detours_);  // Or a sampling rule would go the same way.
     index_ = paths_.size();
     paths_.push(&tree.root(), playouts);
     // The steps are also the queue: each one that is at a node appends those of its children.
@@ -36,7 +40,7 @@ class Selector {
   /// that got any. A rule gives every child a score, such as PUCT's, or else picks them itself.
   template <class Rule>
   void select_by(const Rule& rule) {
-    const std::uint32_t playouts = paths_[index_].playouts;
+    const std::uint32_t playouts = paths_[index_].in_flight;
     const auto take = [this](const ChildStats& child, std::uint32_t count) { push(child, count); };
     if constexpr (HasPicker<Rule, NodeStats<S>>) {
       distributor_.by_picks(playouts, rule.picker(children_.parent), take);
@@ -59,13 +63,16 @@ class Selector {
     step.player = static_cast<std::uint8_t>(step.edge->counts().player());
     methods_.call(hook::Enter<S>{step, node});
     if (step.stopped > 0) return;
-    children_.read(*step.edge, node, step.depth);  // Copies each child's prior, visits and utility.
+    // A snapshot of each child's prior, visits, playouts in flight, and utility for this player.
+    children_.read(*step.edge, node, step.depth);
     children_.parent.seed = seed_ + index_;
+    // A method may correct the snapshot, leave out children, or choose by another rule.
     methods_.call(hook::Describe<S>{children_});
     methods_.call(hook::Filter<S>{step, children_});
     if (children_.size() == 0) return;
     step.first_child = paths_.size();
-    if (!methods_.call(hook::Choose<S>{step, *this})) select_by(paths_.search.rule);
+    if (methods_.call(hook::Choose<S>{step.depth, step.notes, *this})) return;
+    select_by(paths_.search.rule);
   }
 
   void push(const ChildStats& child, std::uint32_t playouts) {
@@ -81,7 +88,7 @@ class Selector {
   Children<S> children_{paths_.search};
   Distributor<S> distributor_{children_};
   std::uint32_t index_ = 0;  ///< Of the present step.
-  std::uint64_t seed_ = 0;   ///< For a rule that draws random numbers.
+  std::uint64_t seed_ = 0;   ///< For a rule that samples its moves.
   std::uint64_t detours_ = 0;
   bool detour_ = false;
 };

@@ -60,7 +60,12 @@ class SearchCore : public SearchState<G, Rule, Storage> {
     forget_moves_beyond(options.kept_moves);
     if (stuck) drop_kept_trees();
     if (fragmented || (!keeps && earlier_.empty())) clear_tree();
-    tell_methods(hook::Advanced<State>{});
+    try {
+      tell_methods(hook::Advanced<State>{});
+    } catch (...) {  // From a rule's back-up, which has left the tree half corrected.
+      restart();
+      throw;
+    }
     root_changed();
   }
 
@@ -70,9 +75,12 @@ class SearchCore : public SearchState<G, Rule, Storage> {
     earlier_.pop_back();
     position = std::move(*earlier.position);
     --this->ply;
-    graft(tree.root(), earlier.root, earlier.move);
+    Edge* child = graft(tree.root(), earlier.root, earlier.move);
     set_root(earlier.root);
     root_changed();
+    if (child != nullptr) {  // Last, since a rule's back-up may throw.
+      tell_methods(hook::TakenBack<State>{*child, tree.node(child->link.load(relaxed))});
+    }
     return true;
   }
 
@@ -193,11 +201,15 @@ class SearchCore : public SearchState<G, Rule, Storage> {
   }
 
   /// Hangs a subtree under its parent again. The move gets the value that was found since they
-  /// parted, but not the visits: those would make it the best move, however bad it was.
-  void graft(Edge& subtree, Edge& parent, Move move) {
+  /// parted, but not the visits: those would make it the best move, however bad it was. Returns
+  /// the move's edge, or null if the subtree was of no use.
+  Edge* graft(Edge& subtree, Edge& parent, Move move) {
     const Index parent_link = parent.link.load(relaxed);
     const Index link = subtree.link.load(relaxed);
-    if (!is_node(link) || !is_node(parent_link)) return drop_tree(subtree);
+    if (!is_node(link) || !is_node(parent_link)) {
+      drop_tree(subtree);
+      return nullptr;
+    }
     MoveList<Move> moves;
     position.legal_moves(moves);
     if (find_child(parent, move) == nullptr) {
@@ -205,7 +217,10 @@ class SearchCore : public SearchState<G, Rule, Storage> {
     }
     Edge& child = *find_child(parent, move);
     // A root is searched even where its game is over, which its parent must not learn.
-    if (child.link.load(relaxed) != link_state::open || ends_game(move)) return drop_tree(subtree);
+    if (child.link.load(relaxed) != link_state::open || ends_game(move)) {
+      drop_tree(subtree);
+      return nullptr;
+    }
     const int player = parent.counts().player();
     const std::uint64_t visits = child.counts().visits();
     const std::uint64_t kept = std::max<std::uint64_t>(visits, 1);
@@ -214,7 +229,7 @@ class SearchCore : public SearchState<G, Rule, Storage> {
     child.count_word.store(subtree.counts().word - subtree.counts().visits() + kept, relaxed);
     child.means = subtree.means;
     child.link.store(link, relaxed);
-    tell_methods(hook::TakenBack<State>{parent, child, tree.node(link)});
+    return &child;
   }
 
   [[nodiscard]] bool ends_game(Move move) const {

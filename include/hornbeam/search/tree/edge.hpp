@@ -74,27 +74,28 @@ struct Edge {
     count_word.subtract(in_flight(playouts), relaxed);
   }
 
-  /// Adds visits, and removes the virtual loss of `returned` playouts. Returns the new visits.
-  std::uint32_t count_visits(std::uint64_t visits, std::uint64_t returned) {
-    const std::uint64_t change = visits - in_flight(returned);
+  /// Adds visits, and removes the virtual loss of the playouts that are `leaving`. Returns the new
+  /// visits.
+  std::uint32_t count_visits(std::uint64_t visits, std::uint64_t leaving) {
+    const std::uint64_t change = visits - in_flight(leaving);
     return Counts{count_word.add(change, relaxed) + change}.visits();
   }
 
   /// The same, and takes `mean`, which is that of these visits, into the running mean.
-  void add_visits(const Value& mean, std::uint64_t visits, std::uint64_t returned) {
+  void add_visits(const Value& mean, std::uint64_t visits, std::uint64_t leaving) {
     means.add(
-        mean, static_cast<double>(visits), [&] { return count_visits(visits, returned); },
+        mean, static_cast<double>(visits), [&] { return count_visits(visits, leaving); },
         [&] { return counts().visits(); });
   }
 
   /// The same for the thread that claimed the edge, and so has it to itself. Its visits are the
   /// first, unless the edge's subtree was recycled.
   void add_first_visits(const Value& mean, int player, std::uint64_t visits,
-                        std::uint64_t returned) {
-    if (counts().visits() > 0) return add_visits(mean, visits, returned);
+                        std::uint64_t leaving) {
+    if (counts().visits() > 0) return add_visits(mean, visits, leaving);
     set_value(mean);
     const auto player_bits = static_cast<std::uint64_t>(player) << Counts::player_shift;
-    count_word.add(player_bits + visits - in_flight(returned), relaxed);
+    count_word.add(player_bits + visits - in_flight(leaving), relaxed);
   }
 
   /// Takes back some of the visits, whose mean was `mean`. Only while no batch is out.

@@ -131,7 +131,7 @@ class Tree {
 
   /// If another playout has opened child `rank` meanwhile, and the next move is as probable,
   /// no rule can tell them apart. Returns that one's rank then, and otherwise `rank`.
-  [[nodiscard]] std::uint32_t stand_in_for(Node& node, std::uint32_t rank) const {
+  [[nodiscard]] std::uint32_t rank_or_equally_probable(Node& node, std::uint32_t rank) const {
     const Frontier frontier = node.frontier();
     if (frontier.opened <= rank || frontier.exhausted()) return rank;
     const std::span<const Bits> all = priors(node, frontier.moves);
