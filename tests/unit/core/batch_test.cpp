@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "games.hpp"
+#include "unit/search/games.hpp"
 
 TEST_CASE("gather is ready, then blocked while its leaf is out, then done") {
   Search search{SyntheticGame{}};

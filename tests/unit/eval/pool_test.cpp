@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "games.hpp"
+#include "unit/search/games.hpp"
 
 namespace {
 

@@ -2,7 +2,7 @@
 #include <string>
 
 #include "../../../examples/own_game/connect_four.hpp"
-#include "games.hpp"
+#include "unit/search/games.hpp"
 
 namespace {
 

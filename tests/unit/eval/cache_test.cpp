@@ -2,7 +2,7 @@
 #include <atomic>
 #include <thread>
 
-#include "games.hpp"
+#include "unit/search/games.hpp"
 
 TEST_CASE("a warm cache gives what no cache gives") {
   const hornbeam::Cached cached{SyntheticEvaluator{}, 1 << 20};
