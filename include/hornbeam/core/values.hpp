@@ -65,7 +65,7 @@ template <class Value>
 using Floats = std::array<float, sizeof(Value) / sizeof(float)>;
 
 template <class Value>
-inline constexpr std::size_t field_count = sizeof(Value) / sizeof(float);
+inline constexpr std::size_t field_count = std::tuple_size_v<Floats<Value>>;
 
 // These two go field by field. A `bit_cast` of the whole value goes through memory, where a wide
 // load of what narrow stores have just written stalls.
