@@ -27,12 +27,15 @@ class Commands(GoTest):
         path = self.write("game.sgf", CAPTURE)
         flags = ("analyze", path, "--visits", 200, "--threads", 1)
         (line,) = json_lines(run(PROGRAM, *flags, "--json").stdout)
-        self.assertEqual(
-            (line["best_move"], line["visits"], line["board"][2]), ("E3", 200, "XOOO.")
-        )
+        self.assertEqual((line["visits"], line["board"][2]), (200, "XOOO."))
         self.assertGreater(line["black_ownership"][11], 0.5)
         page = run(PROGRAM, *flags).stdout
-        self.assertIn(" 3 X O!O!O!1 3", page)
+        # Many moves win, and rounding decides among them. But all three outputs must agree.
+        best = line["best_move"]
+        self.assertIn(f"\n1 {best} ", page)
+        rows = {row[1]: row[3::2] for row in page.splitlines()[2:7]}
+        self.assertEqual(rows[best[1]]["ABCDE".index(best[0])], "1")
+        self.assertIn(" 3 X O!O!O!", page)
         self.assertIn("Ann (Black) against Bo", page)
 
     def test_analyze_skips_bad_games_and_refuses_a_file_of_them(self):
