@@ -5,7 +5,8 @@
 #include "unit/search/games.hpp"
 
 TEST_CASE("a warm cache gives what no cache gives") {
-  const hornbeam::Cached cached{SyntheticEvaluator{}, 1 << 20};
+  // Keys are salted anew in each process, so the cache must be too large for a bucket to overflow.
+  const hornbeam::Cached cached{SyntheticEvaluator{}, 64 << 20};
   const auto search_with = [](const auto& evaluator) {
     return Search{SyntheticGame{.actions = 20}}.run(evaluator, {.visits = 1000, .batch = 1});
   };
@@ -13,7 +14,7 @@ TEST_CASE("a warm cache gives what no cache gives") {
   const auto cold = search_with(cached);
   const auto warm = search_with(cached);
   CHECK(cold.counters.cache_hits == 0);
-  CHECK(warm.counters.cache_hits > 990);
+  CHECK(warm.counters.cache_hits == cold.counters.evaluations);
   CHECK(visits_of(warm) == visits_of(plain));
   CHECK(warm.value == plain.value);
 }
