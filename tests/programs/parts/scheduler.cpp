@@ -82,7 +82,7 @@ TEST_CASE("queries of different sizes share batches") {
 }
 
 TEST_CASE("waiting queries start by priority, and one that never started has no results") {
-  Bench bench(2, 1);
+  Bench bench(1, 1);  // A second thread could send its answer ahead of an earlier query's.
   bench.submit("first", 19, endless, 9);
   for (const int priority : {1, 3, 0, 2}) bench.submit(std::to_string(priority), 5, 20, priority);
   bench.terminate("0");
