@@ -6,6 +6,7 @@
 #include "hornbeam/eval/cached.hpp"
 #include "hornbeam/eval/device_pool.hpp"
 #include "hornbeam/eval/evaluate.hpp"
+#include "hornbeam/eval/exact.hpp"
 #include "hornbeam/eval/rollout.hpp"
 #include "hornbeam/eval/uniform.hpp"
 #include "hornbeam/search/lcb.hpp"

@@ -7,6 +7,7 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -45,6 +46,8 @@ class PendingLeaves {
   virtual ~PendingLeaves() = default;
   virtual void apply(Rows<G>& rows, std::span<const float> prior_sums) = 0;
   virtual void drop() noexcept = 0;
+  /// For a `GameFault`: the moves from the root to the leaf in this row; empty if it is another's.
+  [[nodiscard]] virtual std::string line_to_row(std::size_t row) const = 0;
 };
 
 /// What a search fills.
@@ -117,10 +120,7 @@ class Batch {
   /// the whole batch is dropped and an `Error` names the row.
   void apply() {
     or_drop([&] {
-      prior_sums_.clear();
-      for (std::size_t row = 0; row < size(); ++row) {
-        prior_sums_.push_back(detail::check_result(state_->rows[row], row));
-      }
+      check_rows();
       for (auto& leaves : state_->pending) {
         leaves->apply(state_->rows, prior_sums_);
         leaves.reset();
@@ -143,10 +143,35 @@ class Batch {
   template <class, class, class>
   friend class Search;
 
+  void check_rows() {
+    prior_sums_.clear();
+    try {
+      for (std::size_t row = 0; row < size(); ++row) {
+        prior_sums_.push_back(detail::check_result(state_->rows[row], row));
+      }
+    } catch (detail::GameFault& fault) {
+      fault.row = prior_sums_.size();
+      throw;
+    }
+  }
+
+  template <class Work>
+  void name_lines_of_faults(Work work) {
+    try {
+      work();
+    } catch (const detail::GameFault& fault) {
+      std::string line;
+      for (const auto& leaves : state_->pending) {
+        if (leaves && fault.row) line += leaves->line_to_row(*fault.row);
+      }
+      throw fault.after(line);
+    }
+  }
+
   template <class Work>
   void or_drop(Work work) {
     try {
-      work();
+      name_lines_of_faults(work);
     } catch (...) {
       drop();
       throw;

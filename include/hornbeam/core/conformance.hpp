@@ -13,6 +13,7 @@
 #include "hornbeam/core/game.hpp"
 #include "hornbeam/core/leaf.hpp"
 #include "hornbeam/core/random.hpp"
+#include "hornbeam/core/transition.hpp"
 
 namespace hornbeam {
 
@@ -31,9 +32,12 @@ struct Appearance {
   std::optional<Floats<ValueOf<G>>> result{};
   std::vector<typename G::Move> moves{};
   std::uint64_t key = 0;
+  bool chance = false;
+  std::vector<float> probabilities{};
 
+  /// Throws a `GameFault` as the search would.
   static Appearance of(const G& position) {
-    Appearance seen{.player = static_cast<int>(position.to_move())};
+    Appearance seen{.player = checked_player(position), .chance = is_chance_event(position)};
     if (const auto outcome = position.outcome()) {
       seen.result =
           std::bit_cast<Floats<ValueOf<G>>>(ValuesOf<G>{}.of_outcome(*outcome, seen.player));
@@ -41,6 +45,10 @@ struct Appearance {
       MoveList<typename G::Move> moves;
       position.legal_moves(moves);
       seen.moves.assign(moves.begin(), moves.end());
+    }
+    if constexpr (OptsInToChance<G>) {
+      seen.probabilities.resize(seen.chance ? seen.moves.size() : 0);
+      if (seen.chance) write_probabilities<G>(position, seen.moves, seen.probabilities);
     }
     if constexpr (OptsInToKey<G>) seen.key = position.transposition_key();
     return seen;
@@ -56,6 +64,15 @@ class GameChecker {
       : start_(start), options_(options), random_(options.seed) {}
 
   void play_one_game() {
+    try {
+      play_and_check();
+    } catch (const GameFault& fault) {
+      fail(fault.cause());
+    }
+  }
+
+ private:
+  void play_and_check() {
     G position = start_;
     std::vector<Appearance<G>> history;
     std::vector<typename G::Move> played;
@@ -63,7 +80,7 @@ class GameChecker {
     while (true) {
       history.push_back(check_position(position));
       if (history.back().result || played.size() == options_.max_moves) break;
-      const std::size_t choice = random_.below(history.back().moves.size());
+      const std::size_t choice = choose(history.back());
       played.push_back(history.back().moves[choice]);
       line_.push_back(name(position, played.back(), choice));
       check_play(position, played.back(), history.back());
@@ -72,7 +89,14 @@ class GameChecker {
     if constexpr (OptsInToUndo<G>) check_undo(position, history, played);
   }
 
- private:
+  /// Rare outcomes are taken as often as others, since faults hide there; impossible ones never.
+  std::size_t choose(const Appearance<G>& seen) {
+    while (true) {
+      const std::size_t choice = random_.below(seen.moves.size());
+      if (seen.probabilities.empty() || seen.probabilities[choice] > 0) return choice;
+    }
+  }
+
   static std::string name(const G& position, typename G::Move move, std::size_t choice) {
     if constexpr (OptsInToMoveText<G>) return position.move_text(move);
     return std::string("#").append(std::to_string(choice));
@@ -90,7 +114,9 @@ class GameChecker {
 
   Appearance<G> check_position(const G& position) {
     Appearance<G> seen = Appearance<G>::of(position);
-    expect(seen.player == 0 || seen.player == 1, "to_move is neither 0 nor 1");
+    if constexpr (HasIsChance<G> && !HasChance<G>) {
+      expect(!position.is_chance(), "is_chance holds, but GameTraits does not set `chance`");
+    }
     expect(seen.result || !seen.moves.empty(), "there is neither a legal move nor an outcome");
     expect(!seen.result || is_finite(*seen.result), "the outcome is not finite");
     if (seen.result) {
@@ -115,10 +141,12 @@ class GameChecker {
     // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a faulty `play` may be const.
     G copy = position;
     expect(Appearance<G>::of(copy) == before, "a copy differs from its original");
-    copy.play(move);
+    const ValueOf<G> reward = play_for_reward(copy, move);
+    transition_to(copy, reward, ValuesOf<G>{});
     expect(Appearance<G>::of(position) == before, "a move in a copy changes the original");
-    position.play(move);
+    const auto again = std::bit_cast<Floats<ValueOf<G>>>(play_for_reward(position, move));
     expect(Appearance<G>::of(position) == Appearance<G>::of(copy), "play is not deterministic");
+    expect(again == std::bit_cast<Floats<ValueOf<G>>>(reward), "a reward is not deterministic");
     if constexpr (OptsInToMoverWins<G>) {
       expect(position.to_move() != before.player, "mover_wins, but a player moves twice");
       const auto outcome = position.outcome();

@@ -38,7 +38,17 @@ struct LeafRequest {
   const G* position = nullptr;
   std::size_t depth = 0;
   std::uint64_t seed = 0;
+  ArrivalOf<G> arrival{};
 };
+
+/// As in a tree, the game's own probabilities stand for the priors of a chance event.
+template <class G>
+void use_probabilities([[maybe_unused]] const G& position,
+                       [[maybe_unused]] Evaluation<G>& evaluation) {
+  if constexpr (OptsInToChance<G>) {
+    if (position.is_chance()) write_probabilities<G>(position, evaluation.moves, evaluation.priors);
+  }
+}
 
 /// Outside a search, in batches of at most `batch`. `model` may be null.
 template <class G>
@@ -52,15 +62,15 @@ std::vector<Evaluation<G>> evaluate_leaves(const AnyEvaluator<G>& evaluator,
   Rows<G> rows;
   std::vector<std::size_t> waiting;
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    const auto [position, depth, seed] = requests[i];
+    const auto& [position, depth, seed, arrival] = requests[i];
     MoveList<typename G::Move> moves;
     position->legal_moves(moves);
     if (moves.empty())
       throw Error("evaluate: position " + std::to_string(i) + " has no legal move");
     auto answer = Answer::later;
-    const Leaf<G> leaf(
-        *position, rows.push(moves, payload_bytes, {model, static_cast<int>(position->to_move())}),
-        {waiting.size(), depth, seed}, answer);
+    const Leaf<G> leaf(*position,
+                       rows.push(moves, payload_bytes, notes_of(*position, model, arrival)),
+                       {waiting.size(), depth, seed}, answer);
     evaluator.encode(leaf, inputs);
     if (leaf.answered()) {
       evaluations[i] = keep<G>(leaf, i);
@@ -75,6 +85,8 @@ std::vector<Evaluation<G>> evaluate_leaves(const AnyEvaluator<G>& evaluator,
     waiting.clear();
     rows.truncate(0);
   }
+  for (std::size_t i = 0; i < requests.size(); ++i)
+    use_probabilities(*requests[i].position, evaluations[i]);
   return evaluations;
 }
 

@@ -131,7 +131,8 @@ class BoundLeafEvaluator final : public BoundEvaluator<G> {
 
   void encode(const Leaf<G>& leaf) override {
     for (float& prior : leaf.priors()) prior = 1;
-    leaf.value() = (*evaluator_)(leaf);
+    const ValueOf<G> value = (*evaluator_)(leaf);
+    if (!leaf.notes().exact) leaf.value() = value;
     leaf.answer_now();
   }
   void evaluate(Results<G> /*results*/) override {}  // Every leaf was answered in `encode`.

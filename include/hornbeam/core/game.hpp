@@ -1,13 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <type_traits>
 
 #include "hornbeam/core/move_list.hpp"
+#include "hornbeam/core/returns.hpp"
 #include "hornbeam/core/traits.hpp"
 #include "hornbeam/core/values.hpp"
 
@@ -48,6 +51,16 @@ template <class G>
 concept OptsInToPattern = GameTraits<G>::pattern_key;
 template <class G>
 concept OptsInToMoverWins = GameTraits<G>::mover_wins;
+template <class G>
+concept OptsInToRewards = GameTraits<G>::rewards;
+template <class G>
+concept OptsInToChance = GameTraits<G>::chance;
+template <class G>
+concept OptsInToLearnedChance = GameTraits<G>::learned_chance;
+template <class G>
+concept OptsInToDynamics = GameTraits<G>::learned_dynamics;
+template <class G>
+concept HasChance = OptsInToChance<G> || OptsInToLearnedChance<G>;
 
 template <class G>
 concept HasMove = std::regular<typename G::Move> &&
@@ -86,15 +99,36 @@ template <class G>
 concept KeepsPattern = !OptsInToPattern<G> || requires(const G& game) {
   { game.pattern_key() } -> std::same_as<std::uint64_t>;
 };
+template <class G>
+concept ReturnsReward = requires(G& game, typename G::Move move) {
+  { game.play(move) } -> std::convertible_to<ValueOf<G>>;
+};
+template <class G>
+concept KeepsRewards = !OptsInToRewards<G> || (ReturnsReward<G> && HasReturns<ValuesOf<G>>);
+template <class G>
+concept HasIsChance = requires(const G& game) {
+  { game.is_chance() } -> std::convertible_to<bool>;
+};
+template <class G>
+concept HasProbability = requires(const G& game, typename G::Move move) {
+  { game.probability(move) } -> std::floating_point;
+};
+template <class G>
+concept KeepsChance =
+    (!HasChance<G> || HasIsChance<G>) && (!OptsInToChance<G> || HasProbability<G>);
 
 }  // namespace detail
 
-/// A position in a game of perfect information, for one or two players. `check_game` in
+/// The most players that a game has: 2, unless its value model says otherwise.
+template <class G>
+inline constexpr int player_count = detail::players_of<ValuesOf<G>>;
+
+/// A position in a game of perfect information, for up to six players. `check_game` in
 /// conformance.hpp tests the promises that a compiler cannot.
 ///
 /// - Copies are independent, and const members may be called from many threads at once.
 /// - `Move` is a small plain value with `==`.
-/// - `int to_move() const` is the player who chooses next, 0 or 1, also in a finished game.
+/// - `int to_move() const` is the player who chooses next, from 0, also in a finished game.
 /// - `void legal_moves(MoveList<Move>&) const` adds to an empty list. Equal positions list the same
 ///   moves in the same order, each once: the tree stores priors in that order and no moves beside
 ///   them. There is at least one move until the game is over.
@@ -104,7 +138,8 @@ template <class G>
 concept Game = std::copyable<G> && detail::HasMove<G> && detail::HasToMove<G> &&
                detail::HasLegalMoves<G> && detail::HasPlay<G> && ValueModel<ValuesOf<G>> &&
                detail::HasOutcome<G> && detail::KeepsUndo<G> && detail::KeepsKey<G> &&
-               detail::KeepsMoveText<G> && detail::KeepsRepetition<G> && detail::KeepsPattern<G>;
+               detail::KeepsMoveText<G> && detail::KeepsRepetition<G> && detail::KeepsPattern<G> &&
+               detail::KeepsRewards<G> && detail::KeepsChance<G>;
 
 namespace detail {
 
@@ -118,11 +153,53 @@ void undo(G& position, [[maybe_unused]] typename G::Move last) {
   }
 }
 
+[[noreturn]] inline void throw_bad_player(int player, int players) {
+  const std::string last = std::to_string(players - 1);
+  throw GameFault("to_move gave " + std::to_string(player) +
+                  (players == 1   ? ", but the only player is 0"
+                   : players == 2 ? ", which is neither 0 nor 1"
+                                  : ", but the players are 0 to " + last));
+}
+
 template <class G>
 int checked_player(const G& position) {
   const int player = position.to_move();
-  if (player == 0 || player == 1) return player;
-  throw Error("to_move gave " + std::to_string(player) + ", but players are 0 and 1");
+  if (player < 0 || player >= player_count<G>) throw_bad_player(player, player_count<G>);
+  return player;
+}
+
+[[noreturn]] inline void throw_no_move() {
+  throw GameFault("a position has neither a legal move nor an outcome");
+}
+
+/// The game's `move_text`, else the move itself if it is a number, else `mark` and its place among
+/// the legal moves, from 0.
+template <class G>
+std::string move_name([[maybe_unused]] const G& position, typename G::Move move,
+                      [[maybe_unused]] const char* mark = "#") {
+  using Move = typename G::Move;
+  if constexpr (OptsInToMoveText<G>) {
+    return position.move_text(move);
+  } else if constexpr (std::is_integral_v<Move>) {
+    return std::to_string(move);
+  } else if constexpr (std::is_enum_v<Move>) {
+    return std::to_string(static_cast<std::underlying_type_t<Move>>(move));
+  } else {
+    MoveList<Move> legal;
+    position.legal_moves(legal);
+    return mark + std::to_string(std::find(legal.begin(), legal.end(), move) - legal.begin());
+  }
+}
+
+/// For a `GameFault`. The last move is not played, since that may be what went wrong.
+template <class G>
+std::string line_text(G position, std::span<const typename G::Move> moves) {
+  std::string text;
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    if (i > 0) position.play(moves[i - 1]);
+    text.append(" ").append(move_name(position, moves[i]));
+  }
+  return text;
 }
 
 /// `Game<G>` with one short sentence for each way of falling short.
@@ -146,6 +223,20 @@ consteval bool require_game() {
   static_assert(KeepsRepetition<G>,
                 "GameTraits promises `std::size_t repetition_distance() const`");
   static_assert(KeepsPattern<G>, "GameTraits promises `std::uint64_t pattern_key() const`");
+  static_assert(player_count<G> >= 1 && player_count<G> <= max_players,
+                "a game has from one to six players");
+  static_assert(
+      !OptsInToRewards<G> || HasReturns<ValuesOf<G>>,
+      "the trait `rewards` needs the value model Returns, ZeroSumReturns or PlayerReturns");
+  static_assert(!OptsInToRewards<G> || ReturnsReward<G>,
+                "GameTraits promises that `play` returns the move's reward");
+  static_assert(OptsInToRewards<G> || !HasReturns<ValuesOf<G>> || !ReturnsReward<G>,
+                "`play` returns a reward, which counts only with the trait `rewards`");
+  static_assert(!HasChance<G> || HasIsChance<G>, "GameTraits promises `bool is_chance() const`");
+  static_assert(!OptsInToChance<G> || HasProbability<G>,
+                "GameTraits promises `float probability(Move) const`");
+  static_assert(!OptsInToChance<G> || !OptsInToLearnedChance<G>,
+                "the traits `chance` and `learned_chance` exclude each other");
   return true;
 }
 

@@ -15,19 +15,13 @@
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/game.hpp"
+#include "hornbeam/core/leaf_notes.hpp"
 
 namespace hornbeam {
 
 namespace detail {
 
 class Team;
-
-/// The value model of the search that a result is for, if there is one, and the player to move.
-template <class G>
-struct Valuation {
-  const ValuesOf<G>* model = nullptr;
-  int player = 0;
-};
 
 }  // namespace detail
 
@@ -38,12 +32,13 @@ class Result {
   using Move = typename G::Move;
 
   Result(std::span<const Move> moves, std::span<float> priors, std::span<std::byte> payload,
-         ValueOf<G>& value, detail::Valuation<G> valuation = {})
-      : moves_(moves), priors_(priors), payload_(payload), value_(&value), valuation_(valuation) {}
+         ValueOf<G>& value, detail::LeafNotes<G>& notes)
+      : moves_(moves), priors_(priors), payload_(payload), value_(&value), notes_(&notes) {}
 
   /// The legal moves, in the game's order. Never empty.
   [[nodiscard]] std::span<const Move> moves() const { return moves_; }
   /// One weight for each move: probabilities, not logits. The search scales them to sum to 1.
+  /// Those of a chance event are ignored, unless the game has the trait `learned_chance`.
   [[nodiscard]] std::span<float> priors() const { return priors_; }
   /// For the player to move in the position.
   [[nodiscard]] ValueOf<G>& value() const { return *value_; }
@@ -51,14 +46,36 @@ class Result {
   /// Not aligned, so copy in and out with `memcpy`. Zeroed at first, and empty unless the search
   /// asked for it.
   [[nodiscard]] std::span<std::byte> payload() const { return payload_; }
-  [[nodiscard]] detail::Valuation<G> valuation() const { return valuation_; }
+
+  /// With the trait `learned_dynamics`: the reward of the move that led here, for the player who
+  /// made it, and the discount of all that follows, from -1 to 1. They start as the game's reward,
+  /// or 0, and the value model's discount. At the root they are ignored.
+  [[nodiscard]] ValueOf<G>& reward() const { return learned_transition().reward; }
+  [[nodiscard]] float& discount() const { return learned_transition().discount; }
+
+  /// Says that best play ends in this outcome, after so many more moves if that is known. It sets
+  /// the value, and the priors are then needed only at the root.
+  void set_exact(const typename ValuesOf<G>::Outcome& outcome,
+                 std::optional<int> moves_left = std::nullopt) const {
+    value() = notes_->set_exact(outcome, moves_left);
+  }
+
+  /// For the library; not part of the stable interface.
+  [[nodiscard]] detail::LeafNotes<G>& notes() const { return *notes_; }
 
  private:
+  [[nodiscard]] auto& learned_transition() const {
+    static_assert(detail::OptsInToDynamics<G> && detail::HasReturns<ValuesOf<G>>,
+                  "an evaluator gives rewards only in a game with the trait `learned_dynamics`, "
+                  "whose value model is Returns, ZeroSumReturns or PlayerReturns");
+    return notes_->arrival.transition;
+  }
+
   std::span<const Move> moves_;
   std::span<float> priors_;
   std::span<std::byte> payload_;
   ValueOf<G>* value_;
-  detail::Valuation<G> valuation_;
+  detail::LeafNotes<G>* notes_;
 };
 
 namespace detail {
@@ -114,10 +131,24 @@ class Leaf : public Result<G> {
   /// the tree, not from its place in the batch.
   [[nodiscard]] std::uint64_t seed() const { return place_.seed; }
 
+  /// With the trait `learned_dynamics`: what the evaluator stored in the position before this one,
+  /// and the move that led here. The root has neither, and its `position()` is the way in.
+  [[nodiscard]] std::span<const std::byte> parent_payload() const {
+    return arrival().parent_payload;
+  }
+  [[nodiscard]] typename G::Move move() const { return arrival().move; }
+
   /// Says that `priors()` and `value()` are filled already, so the leaf needs no row.
   void answer_now() const { *answer_ = detail::Answer::now; }
   /// The same, but counted as a cache hit and not as an evaluation.
   void answer_from_cache() const { *answer_ = detail::Answer::from_cache; }
+  /// `set_exact` and `answer_now`, with uniform priors unless some are written. Returns the value.
+  ValueOf<G> answer_exact(const typename ValuesOf<G>::Outcome& outcome,
+                          std::optional<int> moves_left = std::nullopt) const {
+    this->set_exact(outcome, moves_left);
+    answer_now();
+    return this->value();
+  }
   [[nodiscard]] bool answered() const { return *answer_ != detail::Answer::later; }
 
   /// Throws if the evaluator has plainly left moves on the search's position. For the search.
@@ -130,6 +161,12 @@ class Leaf : public Result<G> {
   }
 
  private:
+  [[nodiscard]] const auto& arrival() const {
+    static_assert(detail::OptsInToDynamics<G>,
+                  "`parent_payload` and `move` need a game with the trait `learned_dynamics`");
+    return this->notes().arrival;
+  }
+
   [[nodiscard]] std::uint64_t key() const {
     if constexpr (detail::OptsInToKey<G>) return position_->transposition_key();
     return position_->to_move();
@@ -146,7 +183,8 @@ class Leaf : public Result<G> {
 namespace detail {
 
 [[noreturn]] inline void throw_bad_result(std::size_t row, std::string_view what) {
-  throw Error("the evaluator's result in row " + std::to_string(row) + " has " + std::string(what));
+  throw GameFault("the evaluator's result in row " + std::to_string(row) + " has " +
+                  std::string(what));
 }
 
 /// In lanes, since a compiler may not reorder one running sum into vector form. `least` is at most
@@ -167,20 +205,39 @@ inline std::pair<float, float> sum_and_least(std::span<const float> numbers) {
           std::min({least[0], least[1], least[2], least[3]})};
 }
 
-/// Throws unless the result is fit for a tree or a cache. Returns the sum of the priors.
+template <class G>
+void check_transition([[maybe_unused]] const LeafNotes<G>& notes,
+                      [[maybe_unused]] std::size_t row) {
+  if constexpr (OptsInToDynamics<G> && HasReturns<ValuesOf<G>>) {
+    const auto& [reward, discount] = notes.arrival.transition;
+    if (const std::string fault = reward_fault(notes.model_or_default(), reward); !fault.empty())
+      throw_bad_result(row, fault);
+    if (!(std::abs(discount) <= 1))
+      throw_bad_result(row, "the discount " + number_text(discount) + ", not one from -1 to 1");
+  }
+}
+
+/// Throws unless the result is fit for a tree or a cache. Returns the sum of the priors, which it
+/// makes uniform where none are needed and none are given.
 template <class G>
 float check_result(const Result<G>& result, std::size_t row) {
+  const LeafNotes<G>& notes = result.notes();
   if (!is_finite(result.value())) throw_bad_result(row, "a value that is NaN, infinite or unset");
-  if (const auto [model, player] = result.valuation(); model != nullptr) {
-    const ValueOf<G> value = model->of_evaluation(result.value(), player);
-    if (!is_in_range(*model, value, player))
-      throw_bad_result(row, range_fault(*model, value, player));
+  if (notes.model != nullptr) {
+    const ValueOf<G> value = notes.model->of_evaluation(result.value(), notes.player);
+    if (!is_in_range(*notes.model, value, notes.player))
+      throw_bad_result(row, range_fault(*notes.model, value, notes.player));
   }
+  check_transition(notes, row);
   const auto [sum, least] = sum_and_least(result.priors());
+  if (std::isnormal(sum) && least >= 0) return sum;
+  if ((OptsInToChance<G> && notes.chance) || (notes.exact && sum == 0 && least == 0)) {
+    std::ranges::fill(result.priors(), 1.0f);
+    return static_cast<float>(result.priors().size());
+  }
   if (!std::isfinite(sum)) throw_bad_result(row, "a prior that is NaN or infinite");
   if (least < 0) throw_bad_result(row, "a negative prior; give probabilities, not logits");
-  if (!std::isnormal(sum)) throw_bad_result(row, "no positive prior");
-  return sum;
+  throw_bad_result(row, "no positive prior");
 }
 
 /// The storage behind a batch's results. It only grows, so a reused batch allocates nothing.
@@ -189,7 +246,7 @@ class Rows {
  public:
   /// The value starts as NaN, so that a row which the evaluator skips is noticed.
   Result<G> push(std::span<const typename G::Move> moves, std::size_t payload_bytes,
-                 Valuation<G> valuation = {}) {
+                 const LeafNotes<G>& notes = {}) {
     if (size_ == rows_.size()) rows_.emplace_back();
     Row& row = rows_[size_];
     row.moves.assign(moves.begin(), moves.end());
@@ -198,7 +255,7 @@ class Rows {
     Floats<ValueOf<G>> unset;
     unset.fill(NAN);
     row.value = std::bit_cast<ValueOf<G>>(unset);
-    row.valuation = valuation;
+    row.notes = notes;
     return (*this)[size_++];
   }
 
@@ -207,7 +264,7 @@ class Rows {
 
   Result<G> operator[](std::size_t index) {
     Row& row = rows_[index];
-    return {row.moves, row.priors, row.payload, row.value, row.valuation};
+    return {row.moves, row.priors, row.payload, row.value, row.notes};
   }
 
  private:
@@ -216,7 +273,7 @@ class Rows {
     std::vector<float> priors;
     std::vector<std::byte> payload;
     ValueOf<G> value{};
-    Valuation<G> valuation{};
+    LeafNotes<G> notes{};
   };
 
   std::vector<Row> rows_;

@@ -23,6 +23,16 @@ struct TraitFlags {
   bool pattern_key = false;
   /// The players alternate, and no move loses at once. Proofs then take less search.
   bool mover_wins = false;
+  /// `play` returns the move's reward, as a value for the player who was to move. The value model
+  /// must be one of returns.hpp.
+  bool rewards = false;
+  /// Where `bool is_chance() const` holds, the legal moves are the outcomes of a chance event, and
+  /// `float probability(Move) const` is that of each. `to_move` still says whose value it is.
+  bool chance = false;
+  /// Likewise, but the probabilities are the evaluator's priors.
+  bool learned_chance = false;
+  /// The evaluator sees the parent's payload and the move, and may give the move's reward.
+  bool learned_dynamics = false;
 };
 
 /// The base for a specialisation of `GameTraits`. `Model` is a ValueModel, whose `Outcome` is what
@@ -35,6 +45,10 @@ struct Traits {
   static constexpr bool repetition = Flags.repetition;
   static constexpr bool pattern_key = Flags.pattern_key;
   static constexpr bool mover_wins = Flags.mover_wins;
+  static constexpr bool rewards = Flags.rewards;
+  static constexpr bool chance = Flags.chance;
+  static constexpr bool learned_chance = Flags.learned_chance;
+  static constexpr bool learned_dynamics = Flags.learned_dynamics;
   using Values = Model;
 };
 
@@ -59,7 +73,8 @@ template <class T>
 concept NamesATrait =
     requires { T::undo; } || requires { T::move_text; } || requires { T::transposition_key; } ||
     requires { T::repetition; } || requires { T::pattern_key; } || requires { T::mover_wins; } ||
-    requires { typename T::Values; };
+    requires { T::rewards; } || requires { T::chance; } || requires { T::learned_chance; } ||
+    requires { T::learned_dynamics; } || requires { typename T::Values; };
 
 /// Some compilers would take such a trait for one that is absent.
 template <class T>
@@ -68,7 +83,11 @@ concept HasNonStaticTrait = std::is_member_pointer_v<decltype(&T::undo)> ||
                             std::is_member_pointer_v<decltype(&T::move_text)> ||
                             std::is_member_pointer_v<decltype(&T::repetition)> ||
                             std::is_member_pointer_v<decltype(&T::pattern_key)> ||
-                            std::is_member_pointer_v<decltype(&T::mover_wins)>;
+                            std::is_member_pointer_v<decltype(&T::mover_wins)> ||
+                            std::is_member_pointer_v<decltype(&T::rewards)> ||
+                            std::is_member_pointer_v<decltype(&T::chance)> ||
+                            std::is_member_pointer_v<decltype(&T::learned_chance)> ||
+                            std::is_member_pointer_v<decltype(&T::learned_dynamics)>;
 
 // C++ cannot list a class's members, so the likely slips are asked for by name. `check_game` finds
 // the others, by the member function that is left without its trait.
@@ -84,7 +103,8 @@ concept MisnamesFlag =
     requires { T::transpositions; } || requires { T::transposition_keys; } ||
     requires { T::repetitions; } || requires { T::repetition_distance; } ||
     requires { T::pattern; } || requires { T::pattern_keys; } || requires { T::mover_win; } ||
-    requires { T::move_wins; };
+    requires { T::move_wins; } || requires { T::reward; } || requires { T::is_chance; } ||
+    requires { T::dynamics; };
 
 template <class T>
 consteval bool require_traits() {
@@ -93,7 +113,8 @@ consteval bool require_traits() {
   static_assert(
       !MisnamesFlag<T> && (!IsSpecialised<T> || NamesATrait<T>),
       "GameTraits has a name that is no trait, or none at all. The traits are undo, move_text, "
-      "transposition_key, repetition, pattern_key, mover_wins and Values");
+      "transposition_key, repetition, pattern_key, mover_wins, rewards, chance, learned_chance, "
+      "learned_dynamics and Values");
   return true;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -11,7 +10,7 @@
 #include <string>
 #include <type_traits>
 
-#include "hornbeam/core/error.hpp"
+#include "hornbeam/core/game_fault.hpp"
 
 namespace hornbeam {
 
@@ -36,8 +35,11 @@ struct Outcome {
 ///
 /// - `float utility_radius()`: utilities lie within this distance of 0; otherwise within 2. An
 ///   evaluation or an outcome beyond it is an error.
-/// - `float uncertainty(value, player)`: the expected error of an evaluation's utility, 0 if
-/// unknown.
+/// - `static constexpr int players`: from 1 to 6; otherwise 2.
+/// - `static constexpr bool zero_sum = false`, unless one of two players loses what the other wins.
+/// - `static constexpr bool discounted_returns = true`, with `float discount` and `float
+///   least_spread`, as in returns.hpp. `cross` must then be linear.
+/// - `float uncertainty(value, player)`: the expected error of an evaluation's utility, or 0.
 /// - `Value shifted(value, change)`: the value with so much more utility.
 /// - `bool has_preference(parent)` and `float preference(child, parent)`: added to a move's utility
 ///   in selection alone. Both values are seen by the parent's player.
@@ -108,39 +110,62 @@ concept HasPreference = requires(const M& model, const typename M::Value& value)
 };
 
 template <class M>
+concept HasReturns = requires { requires M::discounted_returns; };
+
+inline constexpr int max_players = 6;
+
+template <class M>
+inline constexpr int players_of = 2;
+template <class M>
+  requires requires { std::integral_constant<int, M::players>{}; }
+inline constexpr int players_of<M> = M::players;
+
+/// Whether a player's utility says what the other's is.
+template <class M>
+inline constexpr bool is_zero_sum = players_of<M> <= 2 && !requires { requires !M::zero_sum; };
+
+template <class M>
 float utility_radius_of(const M& model) {
   if constexpr (requires { model.utility_radius(); }) return model.utility_radius();
   return 2;
 }
 
+/// The utility that lies furthest from 0, of those that `player`'s does not imply. NaN if any is.
+template <class M>
+float extreme_utility(const M& model, const typename M::Value& value, int player) {
+  float extreme = model.utility(value, player);
+  if constexpr (!is_zero_sum<M>) {
+    for (int other = 0; other < players_of<M>; ++other) {
+      const float utility = model.utility(model.cross(value, player, other), other);
+      if (std::abs(utility) > std::abs(extreme) || std::isnan(utility)) extreme = utility;
+    }
+  }
+  return extreme;
+}
+
 /// With some room for the rounding of a network in half precision.
 template <class M>
 bool is_in_range(const M& model, const typename M::Value& value, int player) {
-  return std::abs(model.utility(value, player)) <= 1.01f * utility_radius_of(model);
+  return std::abs(extreme_utility(model, value, player)) <= 1.01f * utility_radius_of(model);
 }
 
 /// The rest of a sentence about a value that is not.
 template <class M>
 std::string range_fault(const M& model, const typename M::Value& value, int player) {
-  const auto text = [](float number) {
-    std::array<char, 32> digits{};
-    return std::string(digits.data(), std::to_chars(digits.data(), &digits.back(), number).ptr);
-  };
-  const std::string radius = text(utility_radius_of(model));
-  return "the utility " + text(model.utility(value, player)) + ", outside the range from -" +
-         radius + " to " + radius +
+  const std::string radius = number_text(utility_radius_of(model));
+  return "the utility " + number_text(extreme_utility(model, value, player)) +
+         ", outside the range from -" + radius + " to " + radius +
          ". Scale it, or declare another range with `float utility_radius() const` in a value "
-         "model "
-         "that GameTraits names";
+         "model that GameTraits names";
 }
 
 /// Throws if the outcome is unfit for a tree.
 template <class M>
 typename M::Value checked_outcome(const M& model, const typename M::Outcome& outcome, int player) {
   const typename M::Value value = model.of_outcome(outcome, player);
-  if (!is_finite(value)) throw Error("a game's outcome is NaN or infinite");
+  if (!is_finite(value)) throw GameFault("a game's outcome is NaN or infinite");
   if (is_in_range(model, value, player)) return value;
-  throw Error("a game's outcome has " + range_fault(model, value, player));
+  throw GameFault("a game's outcome has " + range_fault(model, value, player));
 }
 
 }  // namespace detail

@@ -19,7 +19,7 @@ namespace hornbeam {
 ///
 /// The evaluator needs `std::uint64_t cache_key(const Leaf<G>&) const`, equal only where its input
 /// and the legal moves are equal. Results are stored whole, so a hit gives the very bits that an
-/// evaluation would.
+/// evaluation would. Exact answers are not stored.
 template <class E>
 class Cached {
  public:
@@ -55,15 +55,20 @@ class Cached {
           { evaluator_.cache_key(leaf) } -> std::convertible_to<std::uint64_t>;
         }, "a cached evaluator needs `std::uint64_t cache_key(const Leaf<G>&) const`");
     // With the payload's size, so that searches with and without one do not evict each other.
-    const std::uint64_t salt = detail::mix(fingerprint()) + object_id_.hash + leaf.payload().size();
+    std::uint64_t salt = detail::mix(fingerprint()) + object_id_.hash + leaf.payload().size();
+    // Where the evaluator may leave the reward and the discount as they are, they are inputs too.
+    for (const std::byte byte : leaf.notes().learned_bytes())
+      salt = detail::combine(salt, static_cast<std::uint64_t>(byte));
     const std::uint64_t key = detail::combine(evaluator_.cache_key(leaf), salt);
     const ValueOf<G> unset = leaf.value();
-    if (cache_->find(
-            key, {bytes_of(leaf.value()), std::as_writable_bytes(leaf.priors()), leaf.payload()})) {
+    const detail::ArrivalOf<G> arrival = leaf.notes().arrival;
+    if (cache_->find(key, {bytes_of(leaf.value()), std::as_writable_bytes(leaf.priors()),
+                           leaf.payload(), leaf.notes().learned_bytes()})) {
       leaf.answer_from_cache();
       return;
     }
     leaf.value() = unset;
+    leaf.notes().arrival = arrival;
     std::fill(leaf.priors().begin(), leaf.priors().end(), 0.0f);
     std::fill(leaf.payload().begin(), leaf.payload().end(), std::byte{});
     inputs.keys[leaf.row()] = key;
@@ -92,8 +97,9 @@ class Cached {
 
   template <class G>
   void remember(std::uint64_t key, const Result<G>& result) const {
-    cache_->insert(
-        key, {bytes_of(result.value()), std::as_writable_bytes(result.priors()), result.payload()});
+    if (result.notes().exact) return;
+    cache_->insert(key, {bytes_of(result.value()), std::as_writable_bytes(result.priors()),
+                         result.payload(), result.notes().learned_bytes()});
   }
 
   E evaluator_;

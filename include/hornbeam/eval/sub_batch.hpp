@@ -23,7 +23,7 @@ class SubBatch {
     keep_rows_before(leaf.row());
     if (!wanted) return;
     auto answer = detail::Answer::later;
-    const Leaf<G> own(leaf.position(), results_.push(leaf.moves(), 0),
+    const Leaf<G> own(leaf.position(), results_.push(leaf.moves(), 0, leaf.notes()),
                       {outer_rows_.size(), leaf.depth(), leaf.seed()}, answer);
     inner.encode(own, inputs_);
     if (own.answered()) throw Error("the evaluator of a SubBatch must not answer on the spot");

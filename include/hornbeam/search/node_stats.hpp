@@ -20,7 +20,7 @@ template <class Move, class Value>
 struct Playout {
   struct Turn {
     Move move;
-    int player;  ///< Who made it.
+    int player;  ///< Who made it; -1 for the outcome of a chance event.
   };
 
   std::span<const Turn> moves;  ///< From this node to the leaf; never empty.
@@ -61,11 +61,13 @@ class NodeStats : public ParentStats {
     static_assert(S::needs().variance,
                   "the rule must ask for it: `static constexpr "
                   "hornbeam::RuleNeeds needs{.variance = true};`");
+    static_assert(detail::is_zero_sum<typename S::Values>,
+                  "`variance` cannot be combined with a value for each player");
     if (child.visits == 0) return 0;
     const auto& edge = *edges_[child.rank];
     const float mean = search_->values.utility(value(child), player_);
-    const float mean_square = search_->estimates.mean_square(search_->tree, edge.counts(),
-                                                             edge.link.load(detail::acquire), mean);
+    const float mean_square =
+        search_->mean_square(edge, edge.counts(), edge.link.load(detail::acquire), mean);
     return std::max(mean_square - mean * mean, 0.0f);
   }
 

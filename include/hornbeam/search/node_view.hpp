@@ -15,7 +15,8 @@ namespace hornbeam {
 /// options change, it recycles memory, or it runs with another evaluator.
 template <class G, class Storage = CompactPriors, class EdgeData = detail::NoData>
 class NodeView {
-  using Tree = detail::Tree<typename G::Move, ValueOf<G>, Storage, EdgeData>;
+  using Tree =
+      detail::Tree<typename G::Move, ValueOf<G>, Storage, EdgeData, detail::TransitionOf<G>>;
 
  public:
   NodeView(const Tree& tree, const typename Tree::Edge& edge) : tree_(&tree), edge_(&edge) {}
@@ -32,6 +33,30 @@ class NodeView {
   [[nodiscard]] ValueOf<G> value() const { return edge_->value(); }
   /// Below the root only; for the root, ask its position.
   [[nodiscard]] bool game_over() const { return detail::is_game_over(link()); }
+
+  /// Whether chance moves here. False if the position has no node, as after recycling.
+  [[nodiscard]] bool is_chance() const {
+    const detail::Index index = link();
+    return detail::is_node(index) && tree_->node(index).frontier().chance;
+  }
+
+  /// Where values are returns: of the move that leads here, for the player who made it. They need a
+  /// visit, and mean nothing at the root.
+  [[nodiscard]] ValueOf<G> reward() const
+    requires detail::HasReturns<ValuesOf<G>>
+  {
+    return edge_->transition().reward;
+  }
+  [[nodiscard]] float discount() const
+    requires detail::HasReturns<ValuesOf<G>>
+  {
+    return edge_->transition().discount;
+  }
+
+  /// The value of the move that leads here, with its reward, for `mover`, who made it.
+  [[nodiscard]] ValueOf<G> move_value(const ValuesOf<G>& values, int mover) const {
+    return edge_->carry_up(values, value(), to_move(), mover);
+  }
 
   /// The rule's own data on the move that leads here.
   [[nodiscard]] const EdgeData& data() const { return edge_->data; }

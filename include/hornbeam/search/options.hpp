@@ -42,6 +42,15 @@ struct Recompute {
   friend bool operator==(const Recompute&, const Recompute&) = default;
 };
 
+/// Progressive widening: a node with N visits offers only its ceil(factor N^exponent) most probable
+/// moves, so that a search among very many still gets deep.
+struct Widening {
+  float factor = 1;
+  float exponent = 0.5f;
+  /// Whether a chance event's outcomes are limited too. Its mean then lacks the least probable.
+  bool outcomes = false;
+};
+
 /// What holds for a search from move to move. The limits of one move are in `RunOptions`.
 struct SearchOptions {
   std::uint64_t seed = 0;
@@ -67,6 +76,7 @@ struct SearchOptions {
   bool twofold_draws = false;
   std::optional<Gumbel> gumbel{};
   std::optional<Recompute> recompute{};
+  std::optional<Widening> widening{};
 };
 
 namespace detail {
@@ -99,6 +109,13 @@ inline void check_options(const Recompute& recompute) {
           "finite and at least 1", recompute.max_weight);
 }
 
+inline void check_options(const Widening& widening) {
+  require(widening.factor > 0 && std::isfinite(widening.factor), "widening.factor", "positive",
+          widening.factor);
+  require(widening.exponent >= 0 && widening.exponent <= 1, "widening.exponent", "from 0 to 1",
+          widening.exponent);
+}
+
 inline void check_options(const SearchOptions& options) {
   const RootNoise& noise = options.noise;
   require(noise.fraction >= 0 && noise.fraction <= 1, "noise.fraction", "from 0 to 1",
@@ -107,6 +124,7 @@ inline void check_options(const SearchOptions& options) {
   require_size("batch_growth", options.batch_growth);
   if (options.gumbel) check_options(*options.gumbel);
   if (options.recompute) check_options(*options.recompute);
+  if (options.widening) check_options(*options.widening);
 }
 
 /// Whether a tree that was built under one can grow on under the other.

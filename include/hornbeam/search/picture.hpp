@@ -76,22 +76,6 @@ struct PictureOptions {
 
 namespace detail {
 
-template <class G>
-std::string default_label(const G& position, typename G::Move move) {
-  using Move = typename G::Move;
-  if constexpr (OptsInToMoveText<G>) {
-    return position.move_text(move);
-  } else if constexpr (std::is_integral_v<Move>) {
-    return std::to_string(move);
-  } else if constexpr (std::is_enum_v<Move>) {
-    return std::to_string(static_cast<std::underlying_type_t<Move>>(move));
-  } else {
-    MoveList<Move> legal;
-    position.legal_moves(legal);
-    return std::to_string(std::find(legal.begin(), legal.end(), move) - legal.begin());
-  }
-}
-
 /// Walks a tree best first, and so reads only the nodes that it takes and their children.
 template <class G, class View>
 class PictureMaker {
@@ -147,7 +131,7 @@ class PictureMaker {
   void take(const Candidate& next) {
     const View& view = next.view;
     const int mover = taken_[next.parent].view.to_move();
-    const ValueOf<G> value = values_.cross(view.value(), view.to_move(), mover);
+    const ValueOf<G> value = view.move_value(values_, mover);
     taken_[next.parent].children.push_back(taken_.size());
     add({.parent = next.parent,
          .visits = next.visits,
@@ -186,7 +170,7 @@ class PictureMaker {
         while (line.size() > node.depth) line.pop_back();
         G position = line.back();
         picture_.nodes[index].label =
-            options_.label ? options_.label(position, *move) : default_label(position, *move);
+            options_.label ? options_.label(position, *move) : move_name(position, *move, "");
         position.play(*move);
         line.push_back(std::move(position));
       }

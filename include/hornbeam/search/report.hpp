@@ -26,7 +26,11 @@ enum class StopReason {
 /// A result that is certain under best play.
 enum class Proof { none, win, draw, loss };
 
-/// One move of the root. Values and utilities are for the player to move at the root.
+/// The `proof_moves` of a result that rests on an exact answer without a number of moves.
+inline constexpr int unknown_proof_moves = 29999;
+
+/// One move of the root. Values and utilities are for the player to move at the root, and include
+/// the move's reward.
 template <class G>
 struct MoveReport {
   typename G::Move move{};
@@ -38,6 +42,7 @@ struct MoveReport {
   float utility = 0;
   /// The utility that the evaluator, or the end of the game, gave the position after the move. Only
   /// its sign is changed for the root's player; it does not go through the value model's `cross`.
+  /// With a value for each player, it is known only if the root's player moves again.
   std::optional<float> own_utility{};
   float score = 0;        ///< What the selection rule gives the move now.
   float prior_bonus = 0;  ///< The part of `score` that is due to the prior: PUCT's U.
@@ -67,6 +72,9 @@ struct Report {
   Seconds elapsed{};
   StopReason stop_reason = StopReason::none;
   Proof proof = Proof::none;  ///< If there is one, `value` is exact.
+  /// Chance is to move. `moves` are then its outcomes, with their probabilities as priors, and
+  /// `best_move` is only the most visited: draw one with `Search::sample_move`.
+  bool chance = false;
 
   /// Makes `move` the best move and the first of `moves`, and keeps the order of the others. For an
   /// engine that chooses by a rule of its own. Throws if the move is not in the report.

@@ -15,6 +15,7 @@
 #include "hornbeam/search/node_view.hpp"
 #include "hornbeam/search/options.hpp"
 #include "hornbeam/search/puct.hpp"
+#include "hornbeam/search/run/combinations.hpp"
 #include "hornbeam/search/run/evaluator_check.hpp"
 #include "hornbeam/search/run/parallel_evaluator.hpp"
 #include "hornbeam/search/run/reporter.hpp"
@@ -52,6 +53,8 @@ class Search {
   explicit Search(G position, const SearchOptions& options = {}, Rule rule = {})
       : core_(std::make_shared<Core>(std::move(position), std::move(rule))) {
     core_->options = checked(options);
+    detail::check_rule<G>(core_->rule);
+    detail::check_values(core_->values);
     core_->restart();
   }
 
@@ -157,6 +160,7 @@ class Search {
   /// Keeps the tree. A rule with `weigh` or `back_up` computes all of its values again.
   void set_rule(Rule rule) {
     require_idle("set_rule");
+    detail::check_rule<G>(rule);
     core_->rule = std::move(rule);
     core_->rule_changed();
   }
@@ -164,6 +168,7 @@ class Search {
   /// Discards the tree, whose values the earlier model made, unless the two are known to be equal.
   void set_values(const ValuesOf<G>& values) {
     require_idle("set_values");
+    detail::check_values(values);
     if (detail::known_equal(values, core_->values)) return;
     core_->values = values;
     core_->clear_tree();
@@ -193,13 +198,14 @@ class Search {
 
   /// A move drawn with weight visits^(1 / temperature), or by the rule's `policy` in place of the
   /// visits; at 0, the best move. The draw follows from the seed and the number of times that the
-  /// root has changed.
+  /// root has changed. Where chance is to move, it draws by the probabilities at any temperature.
   [[nodiscard]] Move sample_move(double temperature) const {
     detail::require(temperature >= 0, "temperature", "at least 0", temperature);
     const Report<G> now = report();
     if (now.moves.empty()) throw Error("sample_move: the game is over");
-    return detail::sample_move(now, temperature, Random(detail::combine(core_->seed(), 't')),
-                               State::rule_has_policy());
+    Random random(detail::combine(core_->seed(), 't'));
+    if (now.chance) return detail::sample_outcome(position(), now, random);
+    return detail::sample_move(now, temperature, random, State::rule_has_policy());
   }
 
  private:
@@ -216,18 +222,7 @@ class Search {
       options.recompute.emplace();
     }
     detail::check_options(options);
-    const auto needs = [](bool wanted, bool present, const char* message) {
-      if (wanted && !present) throw Error(message);
-    };
-    const Recompute recompute = options.recompute.value_or(Recompute{});
-    needs(options.twofold_draws, detail::OptsInToRepetition<G>,
-          "twofold_draws needs a game with the trait `repetition`");
-    needs(recompute.transpositions, detail::OptsInToKey<G>,
-          "transpositions need a game with the trait `transposition_key`");
-    needs(recompute.subtree_bias > 0, detail::OptsInToPattern<G> && detail::CanShift<ValuesOf<G>>,
-          "subtree_bias needs a game with the trait `pattern_key`, and values with `shifted`");
-    needs(recompute.uncertainty > 0, detail::KnowsUncertainty<ValuesOf<G>>,
-          "uncertainty weighting needs values with `uncertainty`");
+    detail::check_options_fit<G>(options);
     return options;
   }
 

@@ -30,12 +30,21 @@ std::uint32_t rule_in_tree() {
          std::uint32_t{S::rule_shapes_values()} << 30 | std::uint32_t{S::needs().all_moves} << 31;
 }
 
+/// What the game adds to the tree; 0 for one without chance, returns or learned dynamics.
+template <class G>
+constexpr std::uint64_t kind_of_game() {
+  return HasReturns<ValuesOf<G>> | OptsInToChance<G> << 1 | OptsInToLearnedChance<G> << 2 |
+         OptsInToDynamics<G> << 3;
+}
+
 /// Calls `check(number, what it is called if it differs)` for all that a file must agree with.
 template <class S, class Check>
 void describe_search(const S& search, std::uint64_t fingerprint, Check check) {
   const SearchOptions& options = search.options;
   check(sizeof(typename S::Move), "another game");
-  check(sizeof(typename S::Value), "another game");
+  check(sizeof(typename S::Value) | kind_of_game<typename S::Game>() << 32, "another game");
+  if constexpr (HasReturns<typename S::Values>)
+    check(std::bit_cast<std::uint32_t>(search.values.discount), "another discount");
   check(identity_of(search.position), "another position");
   check(fingerprint, "another network, or other settings of it");
   check(sizeof(typename S::Storage::Bits) | std::uint64_t{rule_in_tree<S>()} << 32,
@@ -117,7 +126,9 @@ void load_tree(Search<G, Rule, Storage>& search, const std::filesystem::path& pa
   detail::TreeReader<G, Rule, Storage>(core, file).read();
   file.finish();
   core.from_file = true;
-  if (knows_values && fingerprint == 0 && !detail::reproduces_tree(given, core, seed, 32)) {
+  // With learned dynamics, only the evaluator may be able to tell two positions apart.
+  const bool in_doubt = fingerprint == 0 || detail::OptsInToDynamics<G>;
+  if (knows_values && in_doubt && !detail::reproduces_tree(given, core, seed, 32)) {
     file.fail("it was saved for another evaluator: this one judges its positions differently");
   }
   search = std::move(loaded);

@@ -149,9 +149,9 @@ TEST_CASE("a picture's labels see the position before the move, and its boards t
 }
 
 TEST_CASE("a picture names a move by the game's text, its number or its place") {
-  CHECK(hornbeam::detail::default_label(NamedNim{}, 2) == "2 of 10");
-  CHECK(hornbeam::detail::default_label(Nim{}, 2) == "2");
-  CHECK(hornbeam::detail::default_label(PairedMoves{}, {9, 9}) == "1");
+  CHECK(hornbeam::detail::move_name(NamedNim{}, 2, "") == "2 of 10");
+  CHECK(hornbeam::detail::move_name(Nim{}, 2, "") == "2");
+  CHECK(hornbeam::detail::move_name(PairedMoves{}, {9, 9}, "") == "1");
 }
 
 TEST_CASE("a picture of an empty tree or a finished game is its root") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <concepts>
@@ -9,13 +10,15 @@
 
 #include "hornbeam/core/game.hpp"
 #include "hornbeam/core/random.hpp"
+#include "hornbeam/core/transition.hpp"
 
 // What a saved tree knows its position and its value model by. It is part of the format.
 namespace hornbeam::detail {
 
-/// Calls `before_move(position, its moves)` and `at_end(position)` in the same games each time.
-template <class G, class BeforeMove, class AtEnd>
-void play_random_games(const G& start, BeforeMove before_move, AtEnd at_end) {
+/// Calls `on_move(its player, the number of moves, its reward)` and `at_end(position)` in the same
+/// games each time.
+template <class G, class OnMove, class AtEnd>
+void play_random_games(const G& start, OnMove on_move, AtEnd at_end) {
   Random random(0);
   MoveList<typename G::Move> moves;
   for (int game = 0; game < 32; ++game) {
@@ -23,8 +26,9 @@ void play_random_games(const G& start, BeforeMove before_move, AtEnd at_end) {
     for (int move = 0; move < 256 && !playing.outcome(); ++move) {
       moves.clear();
       playing.legal_moves(moves);
-      before_move(playing, moves.size());
-      playing.play(moves[random.below(moves.size())]);
+      const int player = playing.to_move();
+      const auto drawn = moves[draw_move<G>(playing, moves, random)];
+      on_move(player, moves.size(), play_for_reward(playing, drawn));
     }
     at_end(playing);
   }
@@ -37,8 +41,11 @@ std::uint64_t identity_of(const G& position) {
   std::uint64_t identity = 0;
   play_random_games(
       position,
-      [&](const G& now, std::size_t moves) {
-        identity = combine(identity, 2 * moves + now.to_move());
+      [&](int player, std::size_t moves, const ValueOf<G>& reward) {
+        identity = combine(identity, std::max(player_count<G>, 2) * moves + player);
+        // Without the last bits, in which compilers may differ.
+        for (std::size_t i = 0; OptsInToRewards<G> && i < field_count<ValueOf<G>>; ++i)
+          identity = combine(identity, std::bit_cast<std::uint32_t>(field_of(reward, i)) >> 12);
       },
       [&](const G& /*end*/) { identity = mix(identity); });
   return identity;
@@ -59,7 +66,7 @@ std::vector<ValueOf<G>> sample_values(const ValuesOf<G>& model, const G& positio
     }
   } else {
     play_random_games(
-        position, [](const G&, std::size_t) {},
+        position, [](auto... /*move*/) {},
         [&](const G& end) {
           if (const auto outcome = end.outcome())
             values.push_back(model.of_outcome(*outcome, player));
@@ -72,10 +79,10 @@ std::vector<ValueOf<G>> sample_values(const ValuesOf<G>& model, const G& positio
 template <class G>
 std::vector<float> sample_utilities(const ValuesOf<G>& model, const G& position) {
   std::vector<float> utilities;
-  for (const int player : {0, 1}) {
+  for (int player = 0; player < player_count<G>; ++player) {
     for (const ValueOf<G>& value : sample_values(model, position, player)) {
       utilities.push_back(model.utility(value, player));
-      for (const int parent : {0, 1}) {
+      for (int parent = 0; parent < player_count<G>; ++parent) {
         utilities.push_back(model.utility(model.cross(value, player, parent), parent));
       }
     }

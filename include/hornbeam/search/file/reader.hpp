@@ -24,6 +24,7 @@ class TreeReader {
     core_.version = file_.get<std::uint64_t>();
     core_.ply = file_.get<std::uint32_t>();
     const auto clock_offset = file_.get<std::uint32_t>();
+    if constexpr (OptsInToDynamics<G>) core_.root_was_observed = file_.get<std::uint8_t>() != 0;
     walk_with_positions(core_, [this](auto& edge, const G& position, std::uint32_t depth) {
       return read_edge(edge, position, depth);
     });
@@ -56,7 +57,7 @@ class TreeReader {
     file_.require(depth == 0 || visits <= std::max<std::uint64_t>(
                                               core_.tree.root().counts().visits(), max_visits / 2));
     const std::uint64_t proven = file_.get<std::uint8_t>() != 0 ? Counts::proven_bit : 0;
-    const std::uint64_t player = visits > 0 ? position.to_move() : 0;
+    const std::uint64_t player = visits > 0 ? checked_player(position) : 0;
     edge.count_word.store(visits | player << Counts::player_shift | proven, relaxed);
     Doubles<Value> means;
     for (double& mean : means) {
@@ -64,9 +65,14 @@ class TreeReader {
       file_.require(std::isfinite(static_cast<float>(mean)));
     }
     edge.means.set_fields(means);
+    if constexpr (HasReturns<ValuesOf<G>>) {
+      const auto transition = get_finite<Transition<Value>>();
+      file_.require(std::abs(transition.discount) <= 1 &&
+                    is_in_range(core_.values, transition.reward, 0));
+      edge.set_transition(transition);
+    }
     if constexpr (!std::is_empty_v<typename State::EdgeData>) read_data(edge.data);
-    const bool is_visited_kind =
-        is_game_over(kind) || is_repetition(kind) || kind == new_node || kind == known_node;
+    const bool is_visited_kind = is_terminal(kind) || kind == new_node || kind == known_node;
     file_.require(kind == link_state::open || (is_visited_kind && visits > 0));
     file_.require(kind < new_node || depth == 0 || !position.outcome());
     const std::uint64_t key =
@@ -97,6 +103,11 @@ class TreeReader {
     }
     core_.tree.fill(node, priors_, 1, utility);
     file_.get_bytes(core_.tree.payload(node));
+    if (chance_moves(position)) {
+      const auto first = file_.get<std::uint32_t>();
+      file_.require(first < priors_.size() && priors_[first] == std::ranges::max(priors_));
+      core_.tree.mark_chance(node, first);
+    }
     const auto opened = file_.get<std::uint32_t>();
     file_.require(opened <= moves_.size());
     for (std::uint32_t rank = 0; rank < opened; ++rank) {

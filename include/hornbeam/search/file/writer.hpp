@@ -21,6 +21,8 @@ class TreeWriter {
     file_.put(search_.version);
     file_.put(search_.ply);
     file_.put(search_.tree.clock() - search_.tree.root().counts().visits());
+    if constexpr (OptsInToDynamics<G>)
+      file_.put(static_cast<std::uint8_t>(search_.root_was_observed));
     walk_with_positions(search_, [this](auto& edge, const G& position, std::uint32_t depth) {
       return write_edge(edge, position, depth);
     });
@@ -41,13 +43,14 @@ class TreeWriter {
     file_.put(edge.counts().visits());
     file_.put(static_cast<std::uint8_t>(edge.counts().proven() && !foreign));
     for (const double mean : edge.means.fields()) file_.put(mean);
+    if constexpr (HasReturns<typename S::Values>) file_.put(edge.transition());
     if constexpr (!std::is_empty_v<typename S::EdgeData>) file_.put(edge.data);
     if (known || !is_node(link)) return nullptr;
-    write_node(search_.tree.node(link));
+    write_node(search_.tree.node(link), position);
     return &search_.tree.node(link);
   }
 
-  void write_node(Node& node) {
+  void write_node(Node& node, const G& position) {
     const Frontier frontier = node.frontier();
     file_.put(frontier.moves);
     file_.put(node.utility());
@@ -55,10 +58,22 @@ class TreeWriter {
     file_.put(node.birth);
     file_.put_bytes(std::as_bytes(search_.tree.priors(node, frontier.moves)));
     file_.put_bytes(search_.tree.payload(node));
+    if (frontier.chance) file_.put(first_outcome(node, position));
     file_.put(frontier.opened);
     search_.tree.for_each_child(node, [&](auto& child, auto, auto) { file_.put(child.move); });
     if (search_.options.recompute) write_estimate(node);
     if constexpr (!std::is_empty_v<typename S::NodeData>) file_.put(search_.rule_data.of(node));
+  }
+
+  /// Its place among the legal moves.
+  [[nodiscard]] std::uint32_t first_outcome(const Node& node, const G& position) const {
+    MoveList<typename G::Move> outcomes;
+    position.legal_moves(outcomes);
+    std::uint32_t first = node.frontier().next;
+    search_.tree.for_each_child(node, [&](auto& child, auto, std::uint32_t rank) {
+      if (rank == 0) first = std::ranges::find(outcomes, child.move) - outcomes.begin();
+    });
+    return first;
   }
 
   void write_estimate(Node& node) {

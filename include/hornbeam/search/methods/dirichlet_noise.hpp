@@ -19,7 +19,8 @@ class DirichletNoise {
   explicit DirichletNoise(Paths<S>& paths) : search_(paths.search) {}
   static bool is_on(const S& search) { return search.options.noise.fraction > 0; }
 
-  [[gnu::noinline]] void on(const hook::RootReady<S>& /*event*/) {
+  [[gnu::noinline]] void on(const hook::RootReady<S>& at) {
+    if (at.node.frontier().chance) return;
     const RootNoise& noise = search_.options.noise;
     auto& moves = search_.root_moves.by_rank;
     Random random(combine(search_.seed(), 'n'));

@@ -92,8 +92,9 @@ class GraphSearch {
   }
 
   void on(const hook::Expanded<S>& at) {
+    if (at.step.depth == 0 || !is_node(at.step.new_link)) return;
     Node& node = search_.tree.node(at.step.new_link);
-    if (at.step.depth == 0 || table_.of(node).slot.load(relaxed) != 0) return;
+    if (table_.of(node).slot.load(relaxed) != 0) return;
     table_.insert(at.step.new_link, node, search_.tree.allocating_from(paths_.allocator));
   }
 

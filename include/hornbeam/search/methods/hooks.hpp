@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 
+#include "hornbeam/core/leaf.hpp"
 #include "hornbeam/search/playout/paths.hpp"
 #include "hornbeam/search/tree/children.hpp"
 
@@ -47,6 +48,7 @@ template <class S>
 struct Choose {
   std::uint32_t depth;  ///< Copies, since selecting adds steps and so moves them.
   typename S::StepNotes notes;
+  const Children<S>& children;
   Selector<S>& selector;
 };
 
@@ -73,6 +75,14 @@ struct Stop {
   std::uint32_t playouts;
 };
 
+/// This playout has won a new leaf, and has played the move to it.
+template <class S>
+struct Claimed {
+  Step<S>& step;
+  const typename S::Game& position;
+  const typename S::Value& reward;
+};
+
 /// A new leaf is the end of the game.
 template <class S>
 struct GameOver {
@@ -95,6 +105,13 @@ struct NodeMade {
   Expander<S>& expander;
 };
 
+/// The leaf goes to the evaluator with these notes.
+template <class S>
+struct WillEncode {
+  Step<S>& step;
+  LeafNotes<typename S::Game>& notes;
+};
+
 /// The evaluator has answered these steps' leaves. For prefetching.
 template <class S>
 struct WillExpand {
@@ -107,7 +124,7 @@ struct Evaluated {
   Step<S>& step;
   Node& node;
   typename S::Value& value;
-  std::span<const typename S::Move> moves;
+  const Result<typename S::Game>& result;
 };
 
 /// The node is complete, though no other thread can see it yet.

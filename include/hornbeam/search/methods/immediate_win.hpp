@@ -54,15 +54,6 @@ class ImmediateWin {
     return at.step.depth > 0 && paths_[at.step.parent].notes.proof.looks_lost && look_ahead(at);
   }
 
-  /// The root needs an evaluation, and such a node never had one.
-  bool on(const hook::RefuseRoot<S>& at) {
-    if (Bounds::of(at.node) != Bounds::win_in_one()) return false;
-    bool searched = false;
-    paths_.search.tree.for_each_child(
-        at.node, [&](const auto& edge, auto, auto) { searched |= edge.counts().visits() > 0; });
-    return !searched;
-  }
-
  private:
   [[gnu::noinline]] bool look_ahead(const hook::NodeMade<S>& at) {
     Expander<S>& expander = at.expander;
@@ -77,7 +68,8 @@ class ImmediateWin {
     at.step.notes.proof.recheck = true;
     ++paths_.counters.finished_games;
     std::vector<float> priors(expander.moves.size(), 1);
-    expander.expand(at.step, win->value, Result<G>(expander.moves, priors, {}, win->value),
+    LeafNotes<G> notes;
+    expander.expand(at.step, win->value, Result<G>(expander.moves, priors, {}, win->value, notes),
                     static_cast<float>(priors.size()));
     return true;
   }

@@ -3,11 +3,16 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "hornbeam/search/methods/chance_nodes.hpp"
 #include "hornbeam/search/methods/dirichlet_noise.hpp"
+#include "hornbeam/search/methods/exact_answers.hpp"
 #include "hornbeam/search/methods/graph_search.hpp"
 #include "hornbeam/search/methods/gumbel_search.hpp"
 #include "hornbeam/search/methods/immediate_win.hpp"
+#include "hornbeam/search/methods/learned_dynamics.hpp"
+#include "hornbeam/search/methods/progressive_widening.hpp"
 #include "hornbeam/search/methods/recomputed_values.hpp"
+#include "hornbeam/search/methods/rewards.hpp"
 #include "hornbeam/search/methods/root_moves.hpp"
 #include "hornbeam/search/methods/rule_support.hpp"
 #include "hornbeam/search/methods/shortest_proof.hpp"
@@ -80,14 +85,16 @@ class MethodList {
   Slots slots_;
 };
 
-/// The order matters where two meet at one event: a repetition is a draw before it is a
-/// transposition; a proof overrules the graph and a recomputed value; a node that is shared, or
-/// wins at once, needs no setting up by those after; and the root's moves are listed before they
-/// get noise.
+/// The order matters where two meet at one event: no rule chooses at a chance event; a repetition
+/// is a draw before it is a transposition; a proof overrules the graph and a recomputed value; a
+/// node that is shared, or wins at once, needs no setting up by those after; an exact answer is not
+/// corrected; the root's moves are listed before they get noise; and widening and rescaling go by
+/// the moves that the others have left.
 template <class S>
-using AllMethods = MethodList<S, TwofoldDraws, ShortestProof, SmartPruning, Solver, GraphSearch,
-                              RuleSupport, ImmediateWin, RecomputedValues, SubtreeBias,
-                              RootSettings, DirichletNoise, GumbelSearch>;
+using AllMethods =
+    MethodList<S, ChanceNodes, LearnedDynamics, TwofoldDraws, ShortestProof, SmartPruning, Solver,
+               GraphSearch, RuleSupport, ImmediateWin, RecomputedValues, SubtreeBias, ExactAnswers,
+               RootSettings, DirichletNoise, GumbelSearch, ProgressiveWidening, Rewards>;
 
 /// What the methods share among all threads of a search.
 template <class Move, class Value, class NodeData>
@@ -99,6 +106,8 @@ struct MethodState {
   TranspositionTable transpositions;
   BiasTable biases;
   Attachment<NodeData> rule_data;
+  /// Of learned dynamics: the root's state came from its position, and not from a parent's state.
+  bool root_was_observed = false;
 };
 
 /// What they note on each step of a playout.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "hornbeam/core/game.hpp"
+#include "hornbeam/core/leaf_notes.hpp"
 #include "hornbeam/search/methods/bounds.hpp"
 #include "hornbeam/search/tree/children.hpp"
 
@@ -12,12 +14,9 @@ namespace hornbeam::detail {
 /// The link of a finished game in which `player` would be to move.
 template <class Outcome>
 Index result_of(const Outcome& outcome, int player) {
-  if constexpr (requires { outcome.value_for(player); }) {
-    const auto value = outcome.value_for(player);
-    if (value == 1 || value == -1) return value > 0 ? link_state::won : link_state::lost;
-    if (value == 0) return link_state::drawn;
-  }
-  return link_state::finished;
+  constexpr std::array links{link_state::lost, link_state::drawn, link_state::won,
+                             link_state::finished};
+  return links[static_cast<int>(verdict_of(outcome, player))];
 }
 
 /// Works out a position's bounds from those of its moves. Bounds only ever narrow, so threads may

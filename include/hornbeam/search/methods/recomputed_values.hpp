@@ -29,7 +29,8 @@ class RecomputedValues {
     const NodeEstimate<Value>& estimate = search_.estimates.of(at.children.node());
     ParentStats& parent = at.children.parent;
     parent.weight = parent.own_weight = estimate.own_weight;
-    parent.utility_sq = estimate.utility_sq.load(relaxed);
+    if constexpr (is_zero_sum<typename S::Values>)
+      parent.utility_sq = estimate.utility_sq.load(relaxed);
     for (ChildStats& child : at.children.all()) {
       if (child.visits == 0) continue;
       const Index link = at.children.edge(child)->link.load(acquire);

@@ -40,7 +40,8 @@ class Recomputer {
   Value recompute(Node& node, int player, std::uint32_t depth) {
     NodeEstimate<Value>& estimate = search_.estimates.of(node);
     const std::uint64_t visits = 1 + read_children(node, estimate, player);
-    weigh();
+    const bool chance = HasChance<typename S::Game> && node.frontier().chance;
+    chance ? weigh_by_probability() : weigh();
     Sums sums;
     for (std::size_t i = 0; i < stats_.size(); ++i) {
       sums.add(values_[i], stats_[i].utility, stats_[i].weight);
@@ -52,7 +53,7 @@ class Recomputer {
     Value value = sums.mean();
     float utility_sq = sums.utility_sq / sums.weight;
     if constexpr (HasBackUp<typename S::Rule, NodeStats<S>>) {
-      if (!stats_.empty()) {
+      if (!stats_.empty() && !chance) {
         rule_.replace(value, utility_sq, {node, player, depth, own, estimate.own_weight, stats_});
       }
     }
@@ -118,9 +119,9 @@ class Recomputer {
       // In place, since copying a struct that was just written stalls.
       ChildValue& found = values_[count];
       ChildStats& stats = room_[count++];
-      found.value = search_.values.cross(child.value(), counts.player(), player);
+      found.value = child.carry_up(search_.values, child.value(), counts.player(), player);
       stats.utility = search_.values.utility(found.value, player);
-      found.utility_sq = search_.estimates.mean_square(tree, counts, link, stats.utility);
+      found.utility_sq = search_.mean_square(child, counts, link, stats.utility);
       stats.prior = S::Storage::unpack(child.prior);
       stats.visits = counts.visits();
       stats.weight = search_.estimates.weight(tree, counts.visits(), link, estimate);
@@ -136,6 +137,18 @@ class Recomputer {
     if (options.noise_pruning > 0) NoisePruning{options.noise_pruning}.weigh(stats_);
     if (options.value_weighting > 0) ValueWeighting{options.value_weighting}.weigh(stats_);
     if constexpr (HasWeigh<typename S::Rule>) rule_.weigh(stats_);
+  }
+
+  /// The expectation over the outcomes that have been tried. The total weight stays.
+  void weigh_by_probability() {
+    float weight = 0;
+    float probability = 0;
+    for (const ChildStats& outcome : stats_) {
+      weight += outcome.weight;
+      probability += outcome.prior;
+    }
+    if (probability == 0) return;
+    for (ChildStats& outcome : stats_) outcome.weight = weight * outcome.prior / probability;
   }
 
   /// KataGo's uncertainty weighting.

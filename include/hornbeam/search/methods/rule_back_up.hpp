@@ -67,7 +67,7 @@ class RuleBackUp {
     NodeStats<S>& node = children_.parent;
     node.own_utility = search_.values.utility(inputs.own, inputs.player);
     node.weight = node.own_weight = inputs.own_weight;
-    node.utility_sq = utility_sq;
+    if constexpr (is_zero_sum<typename S::Values>) node.utility_sq = utility_sq;
     node.seed = search_.seed() + node.visits;
     auto weighed = inputs.weighed.begin();
     for (ChildStats& child : children_.all()) {

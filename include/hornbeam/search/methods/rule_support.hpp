@@ -33,7 +33,10 @@ class RuleSupport {
   }
 
   void on([[maybe_unused]] const hook::Evaluated<S>& at) {
-    if constexpr (S::needs().all_moves) search_.tree.open_all(at.node, at.moves, paths_.allocator);
+    if constexpr (S::needs().all_moves) {
+      if (!at.result.notes().chance)
+        search_.tree.open_all(at.node, at.result.moves(), paths_.allocator);
+    }
   }
 
   void on([[maybe_unused]] const hook::BackedUp<S>& at) {
@@ -55,11 +58,13 @@ class RuleSupport {
     turns_.resize(leaf.depth);
     for (const Step<S>* step = &leaf; step->depth > 0; step = &paths_[step->parent]) {
       const Step<S>& parent = paths_[step->parent];
-      turns_[parent.depth] = {step->edge->move, parent.player};
-      playout.moves = std::span(turns_).subspan(parent.depth);
-      playout.value = search_.values.cross(playout.value, step->player, parent.player);
-      playout.utility = search_.values.utility(playout.value, parent.player);
       children_.read(*parent.edge, search_.tree.node(parent.link()), parent.depth);
+      turns_[parent.depth] = {step->edge->move, children_.is_chance() ? -1 : parent.player};
+      playout.moves = std::span(turns_).subspan(parent.depth);
+      playout.value =
+          step->edge->carry_up(search_.values, playout.value, step->player, parent.player);
+      playout.utility = search_.values.utility(playout.value, parent.player);
+      if (children_.is_chance()) continue;
       for (int i = 0; i < leaf.answered; ++i) search_.rule.update(children_.parent, playout);
     }
   }

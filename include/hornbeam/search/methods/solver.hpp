@@ -71,6 +71,15 @@ class Solver {
     notes.recheck = notes.was_unproven = false;
   }
 
+  /// The root needs an evaluation, which a node that was proven as a leaf may never have had.
+  bool on(const hook::RefuseRoot<S>& at) {
+    if (!Bounds::of(at.node).proven()) return false;
+    bool searched = false;
+    search().tree.for_each_child(
+        at.node, [&](const auto& edge, auto, auto) { searched |= edge.counts().visits() > 0; });
+    return !searched;
+  }
+
   void on(const hook::TakenBack<S>& at) { Prover(search()).update(at.edge, at.node); }
 
  private:

@@ -59,8 +59,8 @@ class BackUp {
     methods_.call(hook::BackedUp<S>{step, value});
     if (step.depth > 0) {
       Step<S>& parent = paths_[step.parent];
-      // `cross` gives the value for the parent's player: if that is the opponent, its negative.
-      parent.add(paths_.search.values.cross(value, step.player, parent.player), step.answered);
+      parent.add(step.edge->carry_up(paths_.search.values, value, step.player, parent.player),
+                 step.answered);
     }
     step.answered = 0;
     step.sum = {};

@@ -4,11 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "hornbeam/core/batch.hpp"
 #include "hornbeam/search/methods/hooks.hpp"
+#include "hornbeam/search/run/fault_line.hpp"
 #include "hornbeam/search/tree/position_stack.hpp"
 #include "hornbeam/search/tree/prefetch.hpp"
 
@@ -49,6 +51,9 @@ class Expander {
   /// The number of leaves that are in the batch.
   [[nodiscard]] std::size_t waiting() const { return waiting_.size(); }
   void forget_waiting() noexcept { waiting_.clear(); }
+  [[nodiscard]] std::string line_to_row(std::size_t row) const {
+    return row - first_row_ < waiting() ? line_to_step(paths_, waiting_[row - first_row_]) : "";
+  }
 
   /// Once the evaluator has filled the batch's rows, of which ours are contiguous. Each row's
   /// priors are divided by their sum.
@@ -67,7 +72,7 @@ class Expander {
     Node& node = search_.tree.node(step.new_link);
     search_.tree.fill(node, result.priors(), prior_sum, search_.values.utility(value, step.player));
     std::ranges::copy(result.payload(), search_.tree.payload(node).begin());
-    methods_.call(hook::Evaluated<S>{step, node, value, result.moves()});
+    methods_.call(hook::Evaluated<S>{step, node, value, result});
     paths_.answer(step, value, 1);
     methods_.call(hook::Expanded<S>{step});
     if (step.depth == 0) methods_.call(hook::RootReady<S>{node, result.moves()});
@@ -146,8 +151,9 @@ class Expander {
   /// A leaf that we have claimed. A finished game answers all of its playouts. An evaluation
   /// answers one, and the others are collisions. The root is always evaluated: whether its game is
   /// over was for the caller to decide.
-  void evaluate_leaf(const Branch& branch, Step<S>& step, const G& position) {
+  void evaluate_leaf(const Branch& branch, Step<S>& step, const G& position) try {
     step.player = checked_player(position);
+    methods_.call(hook::Claimed<S>{step, position, positions.reward});
     if (const auto outcome = step.depth > 0 ? position.outcome() : std::nullopt) {
       step.new_link = link_state::finished;
       paths_.answer(step, checked_outcome(search_.values, *outcome, step.player), step.in_flight);
@@ -159,13 +165,15 @@ class Expander {
       if (!methods_.call(hook::NodeMade<S>{step, *node, *this})) encode(branch, step);
     }
     paths_.counters.collisions += step.in_flight - std::max<int>(step.answered, 1);
+  } catch (const GameFault& fault) {
+    throw fault.after(line_to_step(paths_, branch.step));
   }
 
   /// Null if the memory is full, which is found out before an evaluation is spent on the leaf. The
   /// root always gets room.
   Node* make_node(Step<S>& step, const G& position) {
     list_moves(position);
-    if (moves.empty()) throw Error("a position has neither a legal move nor an outcome");
+    if (moves.empty()) throw_no_move();
     paths_.allocator.past_budget = step.depth == 0;
     const Index index = search_.tree.make_node(moves.size(), clock_, paths_.allocator);
     paths_.allocator.past_budget = false;
@@ -179,7 +187,9 @@ class Expander {
     const std::size_t row = batch_->rows.size();
     auto answer = Answer::later;
     const Result<G> result =
-        batch_->rows.push(moves, search_.tree.payload_bytes(), {&search_.values, step.player});
+        batch_->rows.push(moves, search_.tree.payload_bytes(),
+                          {&search_.values, step.player, chance_moves(positions.at(mark))});
+    methods_.call(hook::WillEncode<S>{step, result.notes()});
     // The evaluator is lent the position, and may play on it if it takes its moves back.
     const Leaf<G> leaf(lend, positions.at(mark), result, {row, step.depth, mix(branch.path)},
                        answer);

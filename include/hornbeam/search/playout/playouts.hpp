@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <utility>
 
 #include "hornbeam/core/batch.hpp"
@@ -94,6 +95,10 @@ class Playouts final : public PendingLeaves<typename S::Game>, public Pooled {
     paths_.search.budget.give_back(std::exchange(paths_.unspent, 0));
     expander_.forget_waiting();
     return_to_pool();
+  }
+
+  [[nodiscard]] std::string line_to_row(std::size_t row) const override {
+    return expander_.line_to_row(row);
   }
 
   /// The tree has been emptied, and this thread's share of its memory with it.

@@ -71,7 +71,7 @@ class Selector {
     methods_.call(hook::Filter<S>{step, children_});
     if (children_.size() == 0) return;
     step.first_child = paths_.size();
-    if (methods_.call(hook::Choose<S>{step.depth, step.notes, *this})) return;
+    if (methods_.call(hook::Choose<S>{step.depth, step.notes, children_, *this})) return;
     select_by(paths_.search.rule);
   }
 

@@ -28,15 +28,17 @@ class EvaluatorCheck {
     if (is_evaluated(core_.root_link()))
       samples_.push_back({core_.position, core_.root_link(), 0, seed_});
     for (std::size_t i = 0; i < samples_.size(); ++i) {
-      for_each_child(samples_[i].link, [&](const auto& child, Index link, std::uint32_t rank) {
+      for_each_child(samples_[i].link, [&](const auto& child, Index /*link*/, std::uint32_t rank) {
         if (samples_.size() == nodes) return;
         Sample next = samples_[i];
-        next.enter(child.move, link, rank);
+        enter(next, child, rank);
         samples_.push_back(std::move(next));
       });
     }
     for (std::size_t i = 0, top = samples_.size(); i < top; ++i)
       samples_.push_back(end_of_line(samples_[i]));
+    if (OptsInToDynamics<G> && !core_.root_was_observed)
+      std::erase_if(samples_, [](const Sample& sample) { return sample.depth == 0; });
     if (samples_.empty()) return true;
     const std::vector<float> found = evaluate(0);
     if (!differ(found, kept())) return true;
@@ -53,20 +55,27 @@ class EvaluatorCheck {
     Index link;
     std::size_t depth;
     std::uint64_t path;
-
-    void enter(typename G::Move move, Index child, std::uint32_t rank) {
-      position.play(move);
-      link = child;
-      ++depth;
-      path = hash_path(path, rank);
-    }
+    ArrivalOf<G> arrival{};
   };
+
+  void enter(Sample& sample, const typename Core::Edge& edge, std::uint32_t rank) const {
+    [[maybe_unused]] const auto transition =
+        play_transition(sample.position, edge.move, core_.values);
+    if constexpr (OptsInToDynamics<G>)
+      sample.arrival = {core_.tree.payload(core_.tree.node(sample.link)), edge.move, transition};
+    sample.link = edge.link.load(relaxed);
+    ++sample.depth;
+    sample.path = hash_path(sample.path, rank);
+  }
 
   /// Beyond what the packing of priors, or another size of batch, can change. A file may also come
   /// from the same network in another precision.
   [[nodiscard]] bool differ(std::span<const float> a, std::span<const float> b) const {
     const float tolerance = core_.from_file ? 0.025f : 0.003f;
-    return !std::ranges::equal(a, b, [&](float x, float y) { return std::abs(x - y) < tolerance; });
+    return !std::ranges::equal(a, b, [&](float x, float y) {
+      const float scale = HasReturns<ValuesOf<G>> ? std::max(std::abs(x), 1.0f) : 1;
+      return std::abs(x - y) < tolerance * scale;
+    });
   }
 
   /// A win at once was never evaluated, and a shared position perhaps after other moves.
@@ -94,7 +103,7 @@ class EvaluatorCheck {
         best_rank = rank;
       });
       if (best == nullptr) return sample;
-      sample.enter(best->move, best->link.load(relaxed), best_rank);
+      enter(sample, *best, best_rank);
     }
   }
 
@@ -116,7 +125,8 @@ class EvaluatorCheck {
     std::vector<LeafRequest<G>> requests;
     requests.reserve(samples_.size());
     for (const Sample& sample : samples_) {
-      requests.push_back({&sample.position, sample.depth + offset, mix(sample.path + offset)});
+      requests.push_back(
+          {&sample.position, sample.depth + offset, mix(sample.path + offset), sample.arrival});
     }
     const auto& model = core_.values;
     const auto results =

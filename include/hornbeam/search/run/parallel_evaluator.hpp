@@ -91,6 +91,16 @@ class ParallelEvaluator {
     std::copy(from.priors().begin(), from.priors().end(), to.priors().begin());
     std::copy(from.payload().begin(), from.payload().end(), to.payload().begin());
     to.value() = from.value();
+    to.notes() = from.notes();
+  }
+
+  void encode_in_lane(const Leaf<G>& leaf, Lane& lane, std::size_t origin) const {
+    try {
+      evaluator_.encode(leaf, lane.inputs);
+    } catch (GameFault& fault) {
+      fault.row = origin;
+      throw;
+    }
   }
 
   void run_lane(const Inputs& inputs, Lane& lane, Results<G> results, std::size_t first,
@@ -102,11 +112,10 @@ class ParallelEvaluator {
       place.row = lane.rows.size();
       auto answer = Answer::later;
       const Result<G> wanted = results[origin];
-      const Leaf<G> leaf(
-          inputs.positions[origin],
-          lane.rows.push(wanted.moves(), wanted.payload().size(), wanted.valuation()), place,
-          answer);
-      evaluator_.encode(leaf, lane.inputs);
+      const Leaf<G> leaf(inputs.positions[origin],
+                         lane.rows.push(wanted.moves(), wanted.payload().size(), wanted.notes()),
+                         place, answer);
+      encode_in_lane(leaf, lane, origin);
       if (answer == Answer::later) {
         lane.origins.push_back(origin);
       } else {

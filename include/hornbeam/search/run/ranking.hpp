@@ -4,10 +4,12 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "hornbeam/core/chance.hpp"
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/search/report.hpp"
 
@@ -55,6 +57,16 @@ inline std::vector<std::size_t> ranked(const std::vector<Standing>& moves) {
   return order;
 }
 
+/// An index, drawn with weight^(1 / temperature). Empty if all are 0.
+inline std::optional<std::size_t> draw_weighted(std::vector<double> weights, double temperature,
+                                                Random random) {
+  const double greatest = *std::max_element(weights.begin(), weights.end());
+  if (greatest == 0) return std::nullopt;
+  double sum = 0;
+  for (double& weight : weights) weight = sum += std::pow(weight / greatest, 1 / temperature);
+  return std::lower_bound(weights.begin(), weights.end(), random.uniform() * sum) - weights.begin();
+}
+
 /// Draws a move with weight visits^(1 / temperature); by the priors if no move has a visit, and by
 /// the report's policy if asked to. It never gives away a proven win, nor plays into a proven loss
 /// that it can avoid.
@@ -70,12 +82,23 @@ typename G::Move sample_move(const Report<G>& report, double temperature, Random
     const double weight = by_policy ? move.policy : count;
     weights.push_back(move.proof == Proof::loss ? 0 : weight);
   }
-  const double greatest = *std::max_element(weights.begin(), weights.end());
-  if (greatest == 0) return report.best_move;
-  double sum = 0;
-  for (double& weight : weights) weight = sum += std::pow(weight / greatest, 1 / temperature);
-  const auto drawn = std::lower_bound(weights.begin(), weights.end(), random.uniform() * sum);
-  return report.moves[drawn - weights.begin()].move;
+  const std::optional<std::size_t> drawn = draw_weighted(weights, temperature, random);
+  return drawn ? report.moves[*drawn].move : report.best_move;
+}
+
+/// Draws one of a chance event's outcomes by its probability.
+template <class G>
+typename G::Move sample_outcome([[maybe_unused]] const G& position, const Report<G>& report,
+                                Random random) {
+  if constexpr (OptsInToChance<G>) {
+    return hornbeam::sample_outcome(position, random);
+  } else {
+    std::vector<double> weights;
+    weights.reserve(report.moves.size());
+    for (const MoveReport<G>& move : report.moves) weights.push_back(move.prior);
+    if (const auto drawn = draw_weighted(weights, 1, random)) return report.moves[*drawn].move;
+    throw Error("sample_move: the outcomes have no probabilities until the root is evaluated");
+  }
 }
 
 }  // namespace hornbeam::detail

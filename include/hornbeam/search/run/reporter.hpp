@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -31,6 +32,7 @@ class Reporter {
       report.utility = report.own_utility = search_.values.utility(report.value, player_);
       return report;
     }
+    report.chance = chance_moves(search_.position);
     MoveList<Move> legal;
     search_.position.legal_moves(legal);
     if (const Index link = tree_.root().link.load(acquire); is_node(link)) {
@@ -50,13 +52,16 @@ class Reporter {
   using Edge = typename S::Edge;
 
   static constexpr std::size_t max_line = 256;
+  static_assert(unknown_proof_moves == Bounds::won - 1);
 
   static Proof proof_of(Bounds bounds) {
     if (!bounds.proven()) return Proof::none;
     return bounds.wins() ? Proof::win : bounds.loses() ? Proof::loss : Proof::draw;
   }
 
-  static Standing standing_of(const MoveReport<G>& move) {
+  /// Nobody chooses an outcome of chance, so its value does not count.
+  static Standing standing_of(const MoveReport<G>& move, bool chance) {
+    if (chance) return {.visits = move.visits, .prior = move.prior};
     return {.merit = proven_merit(move.proof, move.proof_moves),
             .visits = move.visits,
             .utility = move.utility,
@@ -67,11 +72,11 @@ class Reporter {
   void describe_root(Node& root, const MoveList<Move>& legal, Report<G>& report) {
     children_.read(tree_.root(), root, 0);
     children_.parent.seed = search_.seed();
-    methods_.call(hook::Describe<S>{children_});
     report.visits = tree_.root().counts().visits();
     report.value = tree_.root().value();
     report.utility = children_.parent.utility;
     report.own_utility = children_.parent.own_utility;
+    methods_.call(hook::Describe<S>{children_});
     const std::vector<ChildStats> stats = stats_in_game_order(root, legal);
     std::vector<MoveReport<G>> moves;
     std::vector<Standing> standings;
@@ -80,12 +85,14 @@ class Reporter {
       if (!search_.root_moves.allows(legal[i])) continue;
       allowed.push_back(stats[i]);
       moves.push_back(describe_move(legal[i], stats[i], report));
-      standings.push_back(standing_of(moves.back()));
+      standings.push_back(standing_of(moves.back(), report.chance));
     }
-    add_scores(allowed, moves);
     add_visit_shares(moves);
-    RootChoice<S> choice{children_.parent, allowed, moves, standings};
-    if (!methods_.call(hook::ChooseMove<S>{choice})) choice.decide_by(search_.rule);
+    if (!report.chance) {
+      add_scores(allowed, moves);
+      RootChoice<S> choice{children_.parent, allowed, moves, standings};
+      if (!methods_.call(hook::ChooseMove<S>{choice})) choice.decide_by(search_.rule);
+    }
     for (const std::size_t i : ranked(standings)) report.moves.push_back(std::move(moves[i]));
   }
 
@@ -96,12 +103,23 @@ class Reporter {
     std::vector<std::size_t> by_rank(legal.size());
     std::iota(by_rank.begin(), by_rank.end(), 0);
     std::ranges::sort(by_rank, {}, [&](std::size_t i) { return std::pair(-priors[i], i); });
+    if (children_.is_chance()) follow_edges(legal, by_rank);
     std::vector<ChildStats> stats(legal.size());
     for (std::uint32_t rank = 0; rank < legal.size(); ++rank) {
       stats[by_rank[rank]] = {.prior = S::Storage::unpack(priors[by_rank[rank]]), .rank = rank};
     }
     for (const ChildStats& child : children_.all()) stats[by_rank[child.rank]] = child;
     return stats;
+  }
+
+  /// Equally probable outcomes are not opened in the game's order.
+  void follow_edges(const MoveList<Move>& legal, std::vector<std::size_t>& by_rank) {
+    for (const ChildStats& child : children_.all()) {
+      const Edge* edge = children_.edge(child);
+      if (edge == nullptr) continue;
+      const auto place = std::ranges::find(by_rank, edge->move, [&](auto i) { return legal[i]; });
+      std::swap(*place, by_rank[child.rank]);
+    }
   }
 
   [[nodiscard]] MoveReport<G> describe_move(Move move, const ChildStats& stats,
@@ -118,11 +136,21 @@ class Reporter {
     if (report.proof != Proof::none)
       set_value(report, Prover(search_).exact_value(*edge), *edge, player_);
     if (report.game_over) report.own_utility = report.utility;
-    if (const Index link = edge->link.load(acquire); is_node(link)) {
-      const float sign = edge->counts().player() == player_ ? 1 : -1;
-      report.own_utility = sign * tree_.node(link).utility();
-    }
+    if (const Index link = edge->link.load(acquire); is_node(link))
+      report.own_utility = own_utility_of(*edge, tree_.node(link));
     return report;
+  }
+
+  /// A node keeps only the utility of its own player.
+  [[nodiscard]] std::optional<float> own_utility_of(const Edge& edge, const Node& node) const {
+    const bool same_player = edge.counts().player() == player_;
+    if (!same_player && !is_zero_sum<typename S::Values>) return std::nullopt;
+    const float utility = same_player ? node.utility() : -node.utility();
+    if constexpr (HasReturns<typename S::Values>) {
+      const auto [reward, discount] = edge.transition();
+      return search_.values.utility(reward, player_) + discount * utility;
+    }
+    return utility;
   }
 
   void add_scores([[maybe_unused]] const std::vector<ChildStats>& stats,
@@ -159,7 +187,7 @@ class Reporter {
   }
 
   void set_value(MoveReport<G>& move, const ValueOf<G>& value, const Edge& edge, int player) const {
-    move.value = search_.values.cross(value, edge.counts().player(), player);
+    move.value = edge.carry_up(search_.values, value, edge.counts().player(), player);
     move.utility = search_.values.utility(move.value, player);
   }
 
@@ -194,7 +222,8 @@ class Reporter {
       tree_.for_each_child(tree_.node(link), [&](const Edge& child, auto, auto) {
         if (child.counts().visits() == 0) return;
         replies.push_back(&child);
-        standings.push_back(standing_of(summarise(child, edge->counts().player())));
+        standings.push_back(standing_of(summarise(child, edge->counts().player()),
+                                        tree_.node(link).frontier().chance));
       });
       if (replies.empty()) {
         if (Bounds::of(tree_.node(link)) == Bounds::win_in_one()) add_winning_move(line);
@@ -226,7 +255,7 @@ class Reporter {
   typename S::Methods methods_{paths_};
   const S& search_ = paths_.search;
   const typename S::Tree& tree_ = search_.tree;
-  const int player_ = search_.position.to_move();
+  const int player_ = checked_player(search_.position);
   Children<S> children_{search_};
 };
 

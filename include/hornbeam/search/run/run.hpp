@@ -191,6 +191,7 @@ class Run {
   /// Only where the visits choose the move.
   [[nodiscard]] bool prunes() const {
     if (Core::rule_chooses_move() || Core::rule_has_policy()) return false;
+    if (is_chance_event(core_.position)) return false;
     const bool limited = options_.visits != no_limit || !std::isinf(options_.time.count());
     return options_.smart_pruning > 0 && limited && !options_.repeatable && !core_.options.gumbel;
   }

@@ -216,11 +216,11 @@ class SearchCore : public SearchState<G, Rule, Storage> {
       tree.open_all_of_root(tree.node(parent_link), moves, allocator());
     }
     Edge& child = *find_child(parent, move);
-    // A root is searched even where its game is over, which its parent must not learn.
-    if (child.link.load(relaxed) != link_state::open || ends_game(move)) {
+    if (child.link.load(relaxed) != link_state::open || !prepare_for_graft(child)) {
       drop_tree(subtree);
       return nullptr;
     }
+    subtree.set_transition(child.transition());
     const int player = parent.counts().player();
     const std::uint64_t visits = child.counts().visits();
     const std::uint64_t kept = std::max<std::uint64_t>(visits, 1);
@@ -232,10 +232,16 @@ class SearchCore : public SearchState<G, Rule, Storage> {
     return &child;
   }
 
-  [[nodiscard]] bool ends_game(Move move) const {
+  /// Gives a move of the root its reward, if it was never tried. Returns whether a subtree may hang
+  /// there. A root is searched even where its game is over, which its parent must not learn.
+  bool prepare_for_graft(Edge& child) {
     G after = position;
-    after.play(move);
-    return after.outcome().has_value();
+    const TransitionOf<G> transition = play_transition(after, child.move, this->values);
+    if (child.counts().visits() == 0) {
+      if (OptsInToDynamics<G>) return false;  // Only the evaluator knows what the move does.
+      child.set_transition(transition);
+    }
+    return !after.outcome();
   }
 
   Paths<State> paths_{*this};  ///< It sends no playouts, but has memory for the methods.

@@ -26,7 +26,7 @@ struct SearchState : MethodState<typename G::Move, ValueOf<G>, NodeDataOf<RuleTy
   using EdgeData = EdgeDataOf<Rule>;
   using NodeData = NodeDataOf<Rule>;
   using Storage = StorageType;
-  using Tree = detail::Tree<Move, Value, Storage, EdgeData>;
+  using Tree = detail::Tree<Move, Value, Storage, EdgeData, TransitionOf<G>>;
   using Edge = typename Tree::Edge;
   using Methods = AllMethods<SearchState>;
   using StepNotes = MethodNotes;
@@ -62,7 +62,20 @@ struct SearchState : MethodState<typename G::Move, ValueOf<G>, NodeDataOf<RuleTy
 
   /// An edge's value as the player above it sees it.
   [[nodiscard]] Value value_for(int player, const Edge& edge) const {
-    return values.cross(edge.value(), edge.counts().player(), player);
+    return edge.carry_up(values, edge.value(), edge.counts().player(), player);
+  }
+
+  /// Of the utilities that were found through an edge, whose mean for the player above is
+  /// `utility`.
+  [[nodiscard]] float mean_square([[maybe_unused]] const Edge& edge, Counts counts, Index link,
+                                  float utility) const {
+    if constexpr (HasReturns<Values>) {
+      const float after = values.utility(edge.value(), counts.player());
+      const float variance = this->estimates.mean_square(tree, counts, link, after) - after * after;
+      const float discount = edge.transition().discount;
+      return utility * utility + discount * discount * std::max(variance, 0.0f);
+    }
+    return this->estimates.mean_square(tree, counts, link, utility);
   }
 
   /// The playouts that all batches together may hold.

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "hornbeam/core/values.hpp"
+#include "hornbeam/core/game.hpp"
 #include "hornbeam/search/node_stats.hpp"
 #include "hornbeam/search/tree/node.hpp"
 
@@ -55,6 +55,15 @@ class Children {
   /// Null for a move that has none yet.
   [[nodiscard]] Edge* edge(const ChildStats& child) const { return edges_[child.rank]; }
   [[nodiscard]] bool any_proven() const { return any_proven_; }
+  [[nodiscard]] bool is_chance() const { return HasChance<typename S::Game> && frontier_.chance; }
+
+  /// Removes the others, and lets none join beyond that number.
+  void keep_first(std::size_t count) {
+    most_listed_ = count;
+    if (size() <= count) return;
+    resize(count);
+    recount_visited_prior();
+  }
 
   template <class Unwanted>
   void remove_if(Unwanted unwanted) {
@@ -80,6 +89,7 @@ class Children {
 
   /// Once the move without an edge has been chosen. Returns whether there is another.
   bool list_next_unopened() {
+    if (size() >= most_listed_) return false;
     frontier_ = search().tree.advanced(node(), frontier_);
     return list_unopened();
   }
@@ -90,6 +100,7 @@ class Children {
 
   void read_node(Node& node, int player, const Value& value, std::uint32_t depth) {
     frontier_ = node.frontier();
+    most_listed_ = frontier_.moves;
     if (stats_.size() < frontier_.moves) reserve(frontier_.moves);
     parent.node_ = &node;
     parent.player_ = player;
@@ -117,7 +128,7 @@ class Children {
     search().tree.for_each_child(node(), frontier_, [&](Edge& child, Index, std::uint32_t rank) {
       const Counts seen = child.counts();
       const float utility =
-          values.utility(values.cross(child.value(), seen.player(), player), player);
+          values.utility(child.carry_up(values, child.value(), seen.player(), player), player);
       stats->prior = S::Storage::unpack(child.prior);
       stats->utility = seen.visits() > 0 ? utility : 0;
       stats->visits = seen.visits();
@@ -162,6 +173,7 @@ class Children {
   std::vector<ChildStats> stats_;
   std::vector<Edge*> edges_;  ///< By rank.
   Frontier frontier_;         ///< As it will stand once the moves that were chosen are open.
+  std::size_t most_listed_ = 0;
   bool any_proven_ = false;
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
+#include "hornbeam/core/transition.hpp"
 #include "hornbeam/search/tree/arena.hpp"
 #include "hornbeam/search/tree/atomic.hpp"
 #include "hornbeam/search/tree/means.hpp"
@@ -18,7 +20,8 @@ inline constexpr Index finished = 3;  ///< The game is over, and the edge's valu
 inline constexpr Index lost = 4;      ///< Likewise, and the solver has noted the result.
 inline constexpr Index drawn = 5;
 inline constexpr Index won = 6;
-/// From here up: the game goes on, but a method has ended the line, and may reopen it.
+/// From here up: the game goes on, but a method has ended the line, and may reopen it. This one
+/// itself marks an exact answer that is no proof.
 inline constexpr Index adjudicated = 7;
 }  // namespace link_state
 
@@ -44,9 +47,34 @@ struct Counts {
   [[nodiscard]] bool proven() const { return (word & proven_bit) != 0; }
 };
 
+/// An edge's reward and discount, where values are returns. Whoever claims the edge writes them,
+/// and they are relaxed like its mean, which selection reads with them.
+template <class Transition>
+struct StoredTransition {
+  static NoTransition load() { return {}; }
+  static void store(NoTransition /*transition*/) {}
+};
+
+template <class Value>
+struct StoredTransition<Transition<Value>> {
+  std::array<Atomic<float>, field_count<Value>> reward;
+  Atomic<float> discount;
+
+  [[nodiscard]] Transition<Value> load() const {
+    return {value_of_fields<Value>([this](std::size_t i) { return reward[i].load(relaxed); }),
+            discount.load(relaxed)};
+  }
+
+  void store(const Transition<Value>& transition) {
+    for (std::size_t i = 0; i < reward.size(); ++i)
+      reward[i].store(field_of(transition.reward, i), relaxed);
+    discount.store(transition.discount, relaxed);
+  }
+};
+
 /// A move and its statistics. The counts are relaxed throughout: they guard no other data, and a
 /// stale one only sends a playout a slightly different way.
-template <class Move, class Means, class PriorBits, class Data>
+template <class Move, class Means, class PriorBits, class Data, class Transition = NoTransition>
 struct Edge {
   using Value = typename Means::Value;
 
@@ -57,11 +85,22 @@ struct Edge {
   Atomic<Index> link;
   PriorBits prior;
   Move move;
+  [[no_unique_address]] StoredTransition<Transition> stored_transition;
   [[no_unique_address]] mutable Data data;  ///< The selection rule's own.
 
   [[nodiscard]] Counts counts() const { return {count_word.load(relaxed)}; }
-  /// For the player who is to move after the edge.
+  /// For the player who is to move after the edge, and without the move's reward.
   [[nodiscard]] Value value() const { return means.value(); }
+
+  [[nodiscard]] Transition transition() const { return stored_transition.load(); }
+  void set_transition(const Transition& transition) { stored_transition.store(transition); }
+
+  /// Carries a value of the position after the edge, where `from` is to move, to the player `to`
+  /// before it: negated for an opponent, and with the move's reward and discount.
+  template <class Values>
+  [[nodiscard]] Value carry_up(const Values& values, const Value& after, int from, int to) const {
+    return with_reward(transition(), values.cross(after, from, to));
+  }
 
   void set_value(const Value& value) {
     Doubles<Value> fields;

@@ -27,14 +27,16 @@ struct Frontier {
   std::uint32_t moves = 0;   ///< The number of legal moves.
   std::uint32_t opened = 0;  ///< How many of them have an edge.
   std::uint32_t next = 0;    ///< Which of them is opened next.
+  bool chance = false;       ///< They are the outcomes of a chance event.
 
   static Frontier of(std::uint64_t word) {
     return {static_cast<std::uint32_t>(word & mask),
             static_cast<std::uint32_t>(word >> bits & mask),
-            static_cast<std::uint32_t>(word >> 2 * bits)};
+            static_cast<std::uint32_t>(word >> 2 * bits & mask), word >> 3 * bits != 0};
   }
   [[nodiscard]] std::uint64_t word() const {
-    return moves | std::uint64_t{opened} << bits | std::uint64_t{next} << 2 * bits;
+    return moves | std::uint64_t{opened} << bits | std::uint64_t{next} << 2 * bits |
+           std::uint64_t{chance} << 3 * bits;
   }
   [[nodiscard]] bool exhausted() const { return opened == moves; }
 };

@@ -14,12 +14,28 @@ constexpr std::uint64_t hash_path(std::uint64_t path, std::uint32_t rank) {
   return (path + rank + 1) * 0xD1342543DE82EF95;
 }
 
+/// Plays moves, and keeps the last one's reward.
+template <class G>
+class Mover {
+ public:
+  ValueOf<G> reward{};
+
+ protected:
+  void play(G& position, typename G::Move move) {
+    if constexpr (OptsInToRewards<G>) {
+      reward = position.play(move);
+    } else {
+      position.play(move);
+    }
+  }
+};
+
 /// A position that follows a depth-first walk of the tree. `enter` plays a move in the position
 /// that `parent` marks; `last` promises that the walk will not return to that position.
 ///
 /// This one is for games without undo. It copies only where the walk forks.
 template <class G>
-class PositionStack {
+class PositionStack : public Mover<G> {
  public:
   using Mark = std::uint32_t;
 
@@ -32,7 +48,7 @@ class PositionStack {
   Mark enter(Mark parent, typename G::Move move, bool last) {
     const Mark mark = last ? parent : parent + 1;
     if (!last) put(mark, positions_[parent]);
-    positions_[mark].play(move);
+    this->play(positions_[mark], move);
     return mark;
   }
 
@@ -54,7 +70,7 @@ class PositionStack {
 
 /// For games with undo: one position, copied once for each root.
 template <OptsInToUndo G>
-class PositionStack<G> {
+class PositionStack<G> : public Mover<G> {
  public:
   using Mark = std::uint32_t;
 
@@ -70,7 +86,7 @@ class PositionStack<G> {
 
   Mark enter(Mark parent, typename G::Move move, bool /*last*/) {
     return_to(parent);
-    position_->play(move);
+    this->play(*position_, move);
     if (depth_ == played_.size()) played_.emplace_back();
     played_[depth_] = move;
     return ++depth_;

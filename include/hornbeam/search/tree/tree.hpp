@@ -25,11 +25,13 @@ struct ThreadAllocator {
 
 /// The shape of the tree: making, finding and freeing nodes and edges. All of it is lock-free, and
 /// safe from many threads except `clear`, `attach`, `observe` and what sets the root or the clock.
-template <class Move, class Value, class Storage, class EdgeData = NoData>
+template <class Move, class Value, class Storage, class EdgeData = NoData,
+          class Transition = NoTransition>
 class Tree {
  public:
   using Bits = typename Storage::Bits;
-  using Edge = detail::Edge<Move, typename ChosenMeans<Storage, Value>::Type, Bits, EdgeData>;
+  using Edge =
+      detail::Edge<Move, typename ChosenMeans<Storage, Value>::Type, Bits, EdgeData, Transition>;
 
   Tree() { clear(0); }
 
@@ -89,8 +91,14 @@ class Tree {
     return index;
   }
 
-  /// Stores an evaluation in a node that is not yet published.
+  /// Stores an evaluation in a node that is not yet published. A chance event that has its
+  /// probabilities keeps them.
   void fill(Node& node, std::span<const float> given, float prior_sum, float utility) const {
+    if (!node.frontier().chance) set_priors(node, given, prior_sum);
+    node.utility_bits.store(std::bit_cast<std::uint32_t>(utility), relaxed);
+  }
+
+  void set_priors(Node& node, std::span<const float> given, float prior_sum) const {
     const std::span<Bits> packed = priors(node, given.size());
     const float scale = 1 / prior_sum;
     Bits best = 0;
@@ -101,7 +109,12 @@ class Tree {
     const Frontier frontier{.moves = static_cast<std::uint32_t>(given.size()),
                             .next = static_cast<std::uint32_t>(position_of<Bits>(packed, best))};
     node.frontier_word.store(frontier.word(), relaxed);
-    node.utility_bits.store(std::bit_cast<std::uint32_t>(utility), relaxed);
+  }
+
+  /// For such a node that has its priors. `first` is one of the most probable outcomes.
+  static void mark_chance(Node& node, std::size_t first) {
+    const Frontier frontier{node.frontier().moves, 0, static_cast<std::uint32_t>(first), true};
+    node.frontier_word.store(frontier.word(), relaxed);
   }
 
   /// Calls `visit(child, its link, its rank)` for the children that `frontier` counts, in the
@@ -171,8 +184,11 @@ class Tree {
 
   /// The frontier after one more move is opened.
   [[nodiscard]] Frontier advanced(Node& node, Frontier frontier) const {
-    const auto next = next_to_open<Bits>(priors(node, frontier.moves), frontier.next);
-    return {frontier.moves, frontier.opened + 1, static_cast<std::uint32_t>(next)};
+    const std::span<const Bits> all = priors(node, frontier.moves);
+    ++frontier.opened;
+    frontier.next = frontier.chance ? next_outcome(all, frontier.next, frontier.opened)
+                                    : next_to_open(all, frontier.next);
+    return frontier;
   }
 
   /// Gives up a subtree in constant time. Later allocations take it apart, a node at a time.

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "hornbeam/core/error.hpp"
+
+namespace hornbeam::detail {
+
+/// A game has broken a promise in some position. Whoever finds that does not know the way there, so
+/// each caller that has played moves catches it, and throws it on with those in front.
+class GameFault : public Error {
+ public:
+  /// `line` is the names of the moves, each after a space.
+  explicit GameFault(std::string cause, std::string line = {})
+      : Error(line.empty() ? cause : "after" + line + ": " + cause),
+        cause_(std::move(cause)),
+        line_(std::move(line)) {}
+
+  [[nodiscard]] GameFault after(const std::string& earlier) const {
+    return GameFault(cause_, earlier + line_);
+  }
+  [[nodiscard]] const std::string& cause() const { return cause_; }
+
+  std::optional<std::size_t> row;  ///< Set if the line starts at this leaf of a batch.
+
+ private:
+  std::string cause_;
+  std::string line_;
+};
+
+/// In the fewest digits that tell it from others.
+inline std::string number_text(float number) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), &digits.back(), number).ptr};
+}
+
+}  // namespace hornbeam::detail
