@@ -2,18 +2,18 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <exception>
+#include <cstdint>
 #include <functional>
 #include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
-#include <thread>
 #include <unordered_map>
 #include <vector>
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/play/elo.hpp"
+#include "hornbeam/play/match/threads.hpp"
 
 namespace hornbeam {
 
@@ -27,13 +27,14 @@ struct PlayedGame {
 struct MatchOptions {
   std::size_t games = 100;     ///< An even number, which includes those of `played`.
   int parallel = 1;            ///< Games at once, each on a thread; the caller's is one of them.
-  std::size_t max_moves = 0;   ///< After so many moves of both players, a draw. 0: no limit.
+  std::size_t max_moves = 0;   ///< Of both players. Then a draw, or the rewards decide. 0: none.
   std::optional<Sprt> sprt{};  ///< Ends the match once it is decided.
   /// To resume a match: what `progress` has reported. These are counted, and not played again.
   std::vector<PlayedGame> played{};
   /// Called for each new game, by one thread at a time.
   std::function<void(const PlayedGame&, const MatchScore&)> progress{};
   std::stop_token stop{};  ///< Games that are under way are dropped.
+  std::uint64_t seed = 0;  ///< Of the dice, in a game with chance.
 };
 
 /// Hands out the games of a match to threads, and keeps the score. `play_match` is built on it.
@@ -54,23 +55,10 @@ class MatchSchedule {
   /// Runs `work` on each thread, which takes games with `next` until there is none. The first
   /// exception stops the others, and is thrown once they have ended.
   MatchScore run(const std::function<void()>& work) {
-    const auto guarded = [&](const std::function<void()>& part) {
-      try {
-        part();
-      } catch (...) {
-        const std::scoped_lock lock(mutex_);
-        if (!failure_) failure_ = std::current_exception();
-        stopped_ = true;
-      }
-    };
-    std::vector<std::thread> threads;
-    guarded([&] {
-      const std::size_t count = std::min<std::size_t>(options_.parallel, options_.games);
-      while (threads.size() + 1 < count) threads.emplace_back([&] { guarded(work); });
-      work();
+    detail::run_on_threads(std::min<std::size_t>(options_.parallel, options_.games), work, [this] {
+      const std::scoped_lock lock(mutex_);
+      stopped_ = true;
     });
-    for (std::thread& thread : threads) thread.join();
-    if (failure_) std::rethrow_exception(failure_);
     return score_;
   }
 
@@ -122,7 +110,6 @@ class MatchSchedule {
   MatchScore score_;
   std::size_t next_ = 0;
   bool stopped_ = false;
-  std::exception_ptr failure_;
 };
 
 }  // namespace hornbeam
