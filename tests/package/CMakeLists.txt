@@ -31,6 +31,14 @@ add_test(NAME own-loop COMMAND own-loop)
 set_tests_properties(own-loop PROPERTIES PASS_REGULAR_EXPRESSION
                      "^X won [1-9][0-9]? of 32 games, in batches of up to 32 leaves")
 
+# Random play seldom gets beyond 256.
+add_test(NAME twenty48 COMMAND twenty48 1 40)
+set_tests_properties(twenty48 PROPERTIES PASS_REGULAR_EXPRESSION "^best tile (512|1024|2048);")
+
+add_test(NAME latent-model COMMAND latent-model)
+set_tests_properties(latent-model PROPERTIES PASS_REGULAR_EXPRESSION
+                     "^pushes -1 .* to .0[.]0[0-4], expecting 9[.][0-9]+\n$")
+
 # Self-play would find its games done, if they were left from an earlier run.
 set(games ${CMAKE_CURRENT_BINARY_DIR}/own-network-games)
 add_test(NAME own-network.clean COMMAND ${CMAKE_COMMAND} -E rm -rf ${games})

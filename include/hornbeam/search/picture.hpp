@@ -50,6 +50,7 @@ struct PictureNode {
   bool best = false;            ///< Whether it lies on the best line, as the root does.
   bool game_over = false;
   PictureBoard board{};
+  std::string note{};  ///< Whose move it was and its reward, in games where that is not plain.
 };
 
 /// The top of a search tree, for `to_html` and `to_dot`. It does not refer to its search.
@@ -138,8 +139,21 @@ class PictureMaker {
          .prior = view.prior(),
          .utility = static_cast<float>(values_.utility(value, mover)),
          .best = next.best,
-         .game_over = view.game_over()},
+         .game_over = view.game_over(),
+         .note = note_on(taken_[next.parent].view, view)},
         view, next.depth);
+  }
+
+  [[nodiscard]] std::string note_on(const View& parent, [[maybe_unused]] const View& view) const {
+    std::string note;
+    const auto say = [&](const std::string& part) { note += (note.empty() ? "" : ", ") + part; };
+    if (parent.is_chance()) say("chance");
+    if (!is_zero_sum<ValuesOf<G>>) say("player " + std::to_string(parent.to_move()));
+    if constexpr (HasReturns<ValuesOf<G>>) {
+      const float reward = values_.utility(view.reward(), parent.to_move());
+      if (reward != 0) say("reward " + number_text(reward));
+    }
+    return note;
   }
 
   void add(PictureNode node, const View& view, std::size_t depth) {

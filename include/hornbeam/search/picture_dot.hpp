@@ -32,6 +32,7 @@ inline std::string dot_node(const Picture& picture, std::size_t index) {
   const PictureNode& node = picture.nodes[index];
   const auto percent = [](float share) { return decimal_text(100 * share, 1) + "%"; };
   std::string label = index == 0 ? "root" : dot_text(node.label);
+  if (!node.note.empty()) label += " (" + dot_text(node.note) + ")";
   label += "\\nvisits " + std::to_string(node.visits);
   if (index > 0) label += " (" + percent(share_of(node, picture.nodes[node.parent])) + ")";
   label += (node.utility > 0 ? "\\nvalue +" : "\\nvalue ") + decimal_text(node.utility, 3);

@@ -85,6 +85,7 @@ class PictureJson {
   static std::string node_json(const PictureNode& node, std::string board) {
     return object({{"parent", std::to_string(node.parent)},
                    {"label", quoted(node.label)},
+                   {"note", quoted(node.note)},
                    {"visits", std::to_string(node.visits)},
                    {"prior", number(node.prior)},
                    {"utility", number(node.utility)},

@@ -94,6 +94,7 @@ function makeRow(node) {
   const arrow = add(name, "span", "", "toggle");
   arrow.setAttribute("aria-hidden", true);
   name.append(node.label);
+  if (node.note) add(name, "small", ` (${node.note})`);
   add(row, "td", count(node.visits));
   add(row, "td", node.parent ? percent(share) : "", "share");
   add(row, "td", signed(node.utility));
