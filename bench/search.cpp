@@ -13,7 +13,19 @@
 #include "hornbeam/hornbeam.hpp"
 
 #include "../examples/own_game/connect_four.hpp"
+#include "../examples/pig/pig.hpp"
 #include "../tests/support/synthetic_game.hpp"
+
+/// With OpenSpiel's rules, in which a player may hold with nothing. Random games are then longer.
+struct PatientPig : Pig {
+  void legal_moves(hornbeam::MoveList<Move>& moves) const {
+    Pig::legal_moves(moves);
+    if (!rolling && sum == 0) moves.push_back(hold);
+  }
+};
+
+template <>
+struct hornbeam::GameTraits<PatientPig> : hornbeam::GameTraits<Pig> {};
 
 namespace {
 
@@ -46,6 +58,7 @@ void grow(benchmark::State& state, const G& start, const Rule& rule, const Evalu
   const auto visits = static_cast<double>(report.visits);
   state.counters["visits"] = {visits, benchmark::Counter::kIsIterationInvariantRate};
   state.counters["bytes_per_visit"] = static_cast<double>(report.memory_bytes) / visits;
+  state.counters["root_utility"] = report.utility;
   state.counters["mean_depth"] = report.counters.mean_depth();
   state.counters["collisions_per_visit"] = static_cast<double>(report.counters.collisions) / visits;
 }
@@ -63,6 +76,12 @@ GROW(go, hornbeam::go::Position{}, katago_rule, hornbeam::UniformEvaluator{})
     ->ArgsProduct({{200'000}, {1, 2}, {1, 16, 4096}});
 GROW(connect_four, ConnectFour{}, hornbeam::Uct{}, hornbeam::RolloutEvaluator{})
     ->ArgsProduct({{100'000}, {1, 2}, {1, 16}});
+// bench/libraries/compare_open_spiel.py runs these.
+GROW(pig, PatientPig{}, hornbeam::Uct{}, hornbeam::RolloutEvaluator{.max_moves = 1'000'000})
+    ->ArgsProduct({{1000, 100'000}, {1}, {1}});
+GROW(short_pig, PatientPig{{.goal = 10}}, hornbeam::Uct{},
+     hornbeam::RolloutEvaluator{.max_moves = 1'000'000})
+    ->ArgsProduct({{1000, 100'000}, {1}, {1}});
 GROW(synthetic, SyntheticGame{.actions = 32}, Puct{.first_play = {.absolute = 0}},
      SyntheticEvaluator{})
     ->ArgsProduct({{800, 100'000}, {1}, {1, 16}});

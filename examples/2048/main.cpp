@@ -8,10 +8,10 @@
 
 int main(int count, char** arguments) try {
   const unsigned long games = count > 1 ? std::stoul(arguments[1]) : 1;
-  const unsigned long visits = count > 2 ? std::stoul(arguments[2]) : 1000;
+  const unsigned long visits = count > 2 ? std::stoul(arguments[2]) : 500;
   unsigned long won = 0;
   for (unsigned long game = 0; game < games; ++game) {
-    hornbeam::Search search{Twenty48{}, {.seed = game}, hornbeam::Uct{}};
+    hornbeam::Search search{Twenty48{}, {.seed = game}};
     const Twenty48& board = search.position();
     while (!board.outcome() && board.best_tile() < 2048) {
       if (!board.is_chance()) search.run(hornbeam::RolloutEvaluator{}, {.visits = visits});

@@ -1,11 +1,14 @@
 // The public headers. nn/cpu.hpp, nn/reference.hpp, nn/cuda.cuh and nn/onnx.hpp are public too, and
 // are included by the programs.
 #include <hornbeam/core/batch.hpp>
+#include <hornbeam/core/chance.hpp>
 #include <hornbeam/core/conformance.hpp>
 #include <hornbeam/core/error.hpp>
 #include <hornbeam/core/evaluator.hpp>
 #include <hornbeam/core/game.hpp>
+#include <hornbeam/core/player_values.hpp>
 #include <hornbeam/core/random.hpp>
+#include <hornbeam/core/returns.hpp>
 #include <hornbeam/core/seconds.hpp>
 #include <hornbeam/core/skipped.hpp>
 #include <hornbeam/core/traits.hpp>
@@ -14,6 +17,7 @@
 #include <hornbeam/eval/device_pool.hpp>
 #include <hornbeam/eval/evaluate.hpp>
 #include <hornbeam/eval/evaluation_team.hpp>
+#include <hornbeam/eval/exact.hpp>
 #include <hornbeam/eval/rollout.hpp>
 #include <hornbeam/eval/sub_batch.hpp>
 #include <hornbeam/eval/uniform.hpp>
@@ -59,6 +63,7 @@
 #include <hornbeam/play/go/tree_ownership.hpp>
 #include <hornbeam/play/match.hpp>
 #include <hornbeam/play/selfplay.hpp>
+#include <hornbeam/play/series.hpp>
 #include <hornbeam/play/store.hpp>
 #include <hornbeam/play/window.hpp>
 #include <hornbeam/search/lcb.hpp>

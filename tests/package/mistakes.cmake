@@ -6,7 +6,9 @@ foreach(cause IN ITEMS "needs `void play" "`static constexpr bool`" "`fingerprin
                        "`using Values" "needs `using Game" "needs `hornbeam::Layout layout"
                        "needs `void encode.const Game&, int symmetry" "needs `int action"
                        "needs `void encode.const Game&, hornbeam::nn::OnnxInputs"
-                       "only OnnxEvaluator takes"
+                       "only OnnxEvaluator takes" "`rewards` needs the value model"
+                       "`play` returns the move's reward" "only with the trait `rewards`"
+                       "`bool is_chance" "`float probability" "one to six players"
                        "hooks must be const" "`weigh` takes" "must be trivially copyable")
   if(NOT errors MATCHES "error: static assertion failed[^\n]*${cause}")
     message(FATAL_ERROR "No error says \"${cause}\":\n${errors}")

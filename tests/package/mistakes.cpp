@@ -42,6 +42,27 @@ struct hornbeam::GameTraits<Checked> : hornbeam::Traits<{.mover_wnis = true}> {}
 static_assert(hornbeam::detail::require_game<Misspelt>());
 static_assert(hornbeam::detail::require_game<MisnamedModel>());
 
+struct Unpaid : Sound {};
+struct Unbounded : Sound {
+  float play(Move move);
+};
+struct Diceless : Sound {};
+struct Seven : Sound {};
+
+template <>
+struct hornbeam::GameTraits<Unpaid> : hornbeam::Traits<{.rewards = true}> {};
+template <>
+struct hornbeam::GameTraits<Unbounded> : hornbeam::Traits<{}, hornbeam::Returns> {};
+template <>
+struct hornbeam::GameTraits<Diceless> : hornbeam::Traits<{.chance = true}> {};
+template <>
+struct hornbeam::GameTraits<Seven> : hornbeam::Traits<{}, hornbeam::PlayerValues<7>> {};
+
+static_assert(hornbeam::detail::require_game<Unpaid>());
+static_assert(hornbeam::detail::require_game<Unbounded>());
+static_assert(hornbeam::detail::require_game<Diceless>());
+static_assert(hornbeam::detail::require_game<Seven>());
+
 struct NotConst {
   float operator()(const hornbeam::Leaf<Sound>& leaf) const;
   std::uint64_t fingerprint();

@@ -5,6 +5,15 @@
 
 namespace hornbeam {
 
+/// Which utilities become 0 and 1 for the selection rule.
+enum class Rescale {
+  /// The least and greatest that the player has met since the root changed, as in MuZero.
+  tree,
+  /// Those of the node and its tried moves, as with mctx's `qtransform_by_parent_and_siblings`. It
+  /// makes much of small differences, so it suits a precise network, and not rollouts.
+  siblings,
+};
+
 /// Values that are returns: the discounted sum of the rewards still to come and of the outcome, on
 /// any scale. `Model` says whose they are.
 template <class Model, int Players = detail::players_of<Model>>
@@ -18,7 +27,8 @@ struct ReturnsOf {
 
   /// From 0 to 1. It applies once for each decision, so not to a move that leads to a chance event.
   float discount = 1;
-  /// Selection divides a node's utilities by their spread, or by this if it is greater.
+  Rescale rescale = Rescale::tree;
+  /// Rescaling divides by at least this, so that smaller differences stay small.
   float least_spread = 1e-8f;
 
   static Value of_outcome(const Outcome& outcome, int player) {

@@ -25,7 +25,7 @@ void check_search(const nlohmann::json& record, const G& game, const E& evaluato
   }
   Exact<G> search(game, options,
                   {.c_init = record.value("c_init", 1.25f), .first_play = {.absolute = 0}});
-  search.set_values({.discount = record["discount"]});
+  search.set_values({.discount = record["discount"], .rescale = hornbeam::Rescale::siblings});
   search.restrict_root(legal_moves_of(game_of(record)));
   const auto report =
       search.run(evaluator, {.visits = record["simulations"].get<std::uint64_t>() + 1, .batch = 1});

@@ -25,6 +25,7 @@ class TreeReader {
     core_.ply = file_.get<std::uint32_t>();
     const auto clock_offset = file_.get<std::uint32_t>();
     if constexpr (OptsInToDynamics<G>) core_.root_was_observed = file_.get<std::uint8_t>() != 0;
+    if constexpr (HasReturns<ValuesOf<G>>) read_ranges();
     walk_with_positions(core_, [this](auto& edge, const G& position, std::uint32_t depth) {
       return read_edge(edge, position, depth);
     });
@@ -119,6 +120,16 @@ class TreeReader {
     if (core_.is_graph()) add_to_graph(index, key);
     if constexpr (!std::is_empty_v<typename State::NodeData>) read_data(core_.rule_data.of(node));
     return index;
+  }
+
+  void read_ranges() {
+    for (UtilityRange& range : core_.ranges) {
+      const auto least = get_finite<float>();
+      const auto most = get_finite<float>();
+      if (least > most || core_.values.rescale != Rescale::tree) continue;
+      range.include(least);
+      range.include(most);
+    }
   }
 
   void require_same_moves(bool same) const {

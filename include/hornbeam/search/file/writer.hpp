@@ -23,6 +23,7 @@ class TreeWriter {
     file_.put(search_.tree.clock() - search_.tree.root().counts().visits());
     if constexpr (OptsInToDynamics<G>)
       file_.put(static_cast<std::uint8_t>(search_.root_was_observed));
+    if constexpr (HasReturns<typename S::Values>) file_.put(search_.ranges);
     walk_with_positions(search_, [this](auto& edge, const G& position, std::uint32_t depth) {
       return write_edge(edge, position, depth);
     });

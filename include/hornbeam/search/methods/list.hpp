@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <type_traits>
 
@@ -12,6 +13,7 @@
 #include "hornbeam/search/methods/learned_dynamics.hpp"
 #include "hornbeam/search/methods/progressive_widening.hpp"
 #include "hornbeam/search/methods/recomputed_values.hpp"
+#include "hornbeam/search/methods/rescaling.hpp"
 #include "hornbeam/search/methods/rewards.hpp"
 #include "hornbeam/search/methods/root_moves.hpp"
 #include "hornbeam/search/methods/rule_support.hpp"
@@ -91,10 +93,10 @@ class MethodList {
 /// corrected; the root's moves are listed before they get noise; and widening and rescaling go by
 /// the moves that the others have left.
 template <class S>
-using AllMethods =
-    MethodList<S, ChanceNodes, LearnedDynamics, TwofoldDraws, ShortestProof, SmartPruning, Solver,
-               GraphSearch, RuleSupport, ImmediateWin, RecomputedValues, SubtreeBias, ExactAnswers,
-               RootSettings, DirichletNoise, GumbelSearch, ProgressiveWidening, Rewards>;
+using AllMethods = MethodList<S, ChanceNodes, Rewards, LearnedDynamics, TwofoldDraws, ShortestProof,
+                              SmartPruning, Solver, GraphSearch, RuleSupport, ImmediateWin,
+                              RecomputedValues, SubtreeBias, ExactAnswers, RootSettings,
+                              DirichletNoise, GumbelSearch, ProgressiveWidening, Rescaling>;
 
 /// What the methods share among all threads of a search.
 template <class Move, class Value, class NodeData>
@@ -106,6 +108,7 @@ struct MethodState {
   TranspositionTable transpositions;
   BiasTable biases;
   Attachment<NodeData> rule_data;
+  std::array<UtilityRange, max_players> ranges;  ///< Of rescaling, by player.
   /// Of learned dynamics: the root's state came from its position, and not from a parent's state.
   bool root_was_observed = false;
 };
