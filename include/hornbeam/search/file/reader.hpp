@@ -21,6 +21,8 @@ class TreeReader {
   TreeReader(Core& core, FileReader& file) : core_(core), file_(file) {}
 
   void read() {
+    // A tree that filled its budget must fit into it again.
+    core_.allocator().block.exact = true;
     core_.version = file_.get<std::uint64_t>();
     core_.ply = file_.get<std::uint32_t>();
     const auto clock_offset = file_.get<std::uint32_t>();

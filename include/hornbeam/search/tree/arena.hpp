@@ -27,6 +27,7 @@ class Arena {
   struct Block {
     Index next = 0;
     Index end = 0;
+    bool exact = false;  ///< Takes only what each piece needs, and so leaves no gaps.
   };
 
   /// A Treiber stack of pieces, linked through their first four bytes. The upper half of the word
@@ -159,7 +160,9 @@ class Arena {
   bool refill(Block& block, Index units, bool past_budget) {
     // Small budgets get small blocks, or a few threads would hold all of the memory.
     const std::uint64_t size =
-        past_budget ? units : std::max<std::uint64_t>(units, std::min(block_units, budget_ / 128));
+        past_budget || block.exact
+            ? units
+            : std::max<std::uint64_t>(units, std::min(block_units, budget_ / 128));
     std::uint64_t top = top_.load(relaxed);
     std::uint64_t start = 0;
     do {
@@ -170,7 +173,7 @@ class Arena {
     } while (!top_.compare_exchange(top, start + size, relaxed));
     map_chunk(start >> chunk_bits);
     free(block.next, block.end - block.next);
-    block = {static_cast<Index>(start), static_cast<Index>(start + size)};
+    block = {static_cast<Index>(start), static_cast<Index>(start + size), block.exact};
     return true;
   }
 
