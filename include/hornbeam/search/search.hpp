@@ -244,8 +244,9 @@ class Search {
     if (!options.repeatable)
       return detail::Run<G, Rule, Storage>(*this, *core_, evaluator, options)();
     tree().free_observed_nodes();
-    const AnyEvaluator<G> parallel = detail::ParallelEvaluator<G>(evaluator, options.threads);
-    return detail::Run<G, Rule, Storage>(*this, *core_, parallel, options)();
+    // Lent, since a temporary that is taken over would count as another evaluator each time.
+    const detail::ParallelEvaluator<G> parallel(evaluator, options.threads);
+    return detail::Run<G, Rule, Storage>(*this, *core_, std::cref(parallel), options)();
   }
 
   bool send_playouts(detail::BatchState<G>& batch, const GatherOptions& limits) {
