@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -171,6 +172,7 @@ struct LatentEvaluator {
     }
     hornbeam::MoveList<std::uint32_t> legal;
     after.legal_moves(legal);
+    std::ranges::fill(result.priors(), 0.0f);
     for (const std::uint32_t move : legal) result.priors()[move] = after.weight(move);
     result.value() = after.drawn(0);
     std::memcpy(result.payload().data(), &after, sizeof after);

@@ -120,7 +120,10 @@ class Batch {
   /// the whole batch is dropped and an `Error` names the row.
   void apply() {
     or_drop([&] {
-      check_rows();
+      prior_sums_.clear();
+      for (std::size_t row = 0; row < size(); ++row) {
+        prior_sums_.push_back(detail::check_result(state_->rows[row], row));
+      }
       for (auto& leaves : state_->pending) {
         leaves->apply(state_->rows, prior_sums_);
         leaves.reset();
@@ -143,18 +146,6 @@ class Batch {
   template <class, class, class>
   friend class Search;
 
-  void check_rows() {
-    prior_sums_.clear();
-    try {
-      for (std::size_t row = 0; row < size(); ++row) {
-        prior_sums_.push_back(detail::check_result(state_->rows[row], row));
-      }
-    } catch (detail::GameFault& fault) {
-      fault.row = prior_sums_.size();
-      throw;
-    }
-  }
-
   template <class Work>
   void name_lines_of_faults(Work work) {
     try {
@@ -162,7 +153,7 @@ class Batch {
     } catch (const detail::GameFault& fault) {
       std::string line;
       for (const auto& leaves : state_->pending) {
-        if (leaves && fault.row) line += leaves->line_to_row(*fault.row);
+        if (const auto row = fault.row(); leaves && row) line += leaves->line_to_row(*row);
       }
       throw fault.after(line);
     }

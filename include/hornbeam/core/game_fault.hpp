@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -24,14 +25,33 @@ class GameFault : public Error {
   [[nodiscard]] GameFault after(const std::string& earlier) const {
     return GameFault(cause_, earlier + line_);
   }
-  [[nodiscard]] const std::string& cause() const { return cause_; }
+  /// The line starts at the leaf in this row of the batch that is being evaluated.
+  [[nodiscard]] GameFault in_row(std::size_t row) const {
+    GameFault fault = *this;
+    fault.row_ = row;
+    return fault;
+  }
 
-  std::optional<std::size_t> row;  ///< Set if the line starts at this leaf of a batch.
+  [[nodiscard]] const std::string& cause() const { return cause_; }
+  [[nodiscard]] std::optional<std::size_t> row() const { return row_; }
 
  private:
   std::string cause_;
   std::string line_;
+  std::optional<std::size_t> row_;
 };
+
+/// For work on a part of a batch, whose rows are those of `origins` in the whole.
+template <class Work>
+void in_rows_of(std::span<const std::size_t> origins, Work work) {
+  try {
+    work();
+  } catch (const GameFault& fault) {
+    if (const auto row = fault.row(); row && *row < origins.size())
+      throw fault.in_row(origins[*row]);
+    throw;
+  }
+}
 
 /// In the fewest digits that tell it from others.
 inline std::string number_text(float number) {

@@ -184,7 +184,8 @@ namespace detail {
 
 [[noreturn]] inline void throw_bad_result(std::size_t row, std::string_view what) {
   throw GameFault("the evaluator's result in row " + std::to_string(row) + " has " +
-                  std::string(what));
+                  std::string(what))
+      .in_row(row);
 }
 
 /// In lanes, since a compiler may not reorder one running sum into vector form. `least` is at most

@@ -15,7 +15,7 @@ enum class Rescale {
 };
 
 /// Values that are returns: the discounted sum of the rewards still to come and of the outcome, on
-/// any scale. `Model` says whose they are.
+/// any scale. `Model` says whose they are; its `cross` must be linear.
 template <class Model, int Players = detail::players_of<Model>>
 struct ReturnsOf {
   using Value = typename Model::Value;

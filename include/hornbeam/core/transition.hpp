@@ -33,7 +33,7 @@ Value with_reward(const Transition<Value>& transition, const Value& after) {
 }
 
 template <class Value>
-const Value& with_reward(NoTransition /*transition*/, const Value& after) {
+Value with_reward(NoTransition /*transition*/, const Value& after) {
   return after;
 }
 

@@ -37,8 +37,6 @@ struct Outcome {
 ///   evaluation or an outcome beyond it is an error.
 /// - `static constexpr int players`: from 1 to 6; otherwise 2.
 /// - `static constexpr bool zero_sum = false`, unless one of two players loses what the other wins.
-/// - `static constexpr bool discounted_returns = true`, with `float discount` and `float
-///   least_spread`, as in returns.hpp. `cross` must then be linear.
 /// - `float uncertainty(value, player)`: the expected error of an evaluation's utility, or 0.
 /// - `Value shifted(value, change)`: the value with so much more utility.
 /// - `bool has_preference(parent)` and `float preference(child, parent)`: added to a move's utility

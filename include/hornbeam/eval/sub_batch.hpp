@@ -33,7 +33,9 @@ class SubBatch {
   /// Call this from the outer `evaluate`, with its results, which it does not change.
   void evaluate(const E& inner, Results<G> outer) {
     keep_rows_before(outer.size());
-    if (!outer_rows_.empty()) inner.evaluate(inputs_, Results<G>(results_, outer.team()));
+    if (outer_rows_.empty()) return;
+    detail::in_rows_of(outer_rows_,
+                       [&] { inner.evaluate(inputs_, Results<G>(results_, outer.team())); });
   }
 
   /// What `inner` made of the leaf in that row of the outer batch, if it was wanted.

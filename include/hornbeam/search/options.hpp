@@ -51,6 +51,14 @@ struct Widening {
   bool outcomes = false;
 };
 
+/// Which outcome a playout takes at a chance event with N visits, where each has the probability p
+/// and n visits.
+enum class OutcomeOrder {
+  deficit,  ///< The greatest p N - n.
+  /// The greatest p / (n + 1), as in mctx. It neglects rare outcomes, however many there are.
+  quotient,
+};
+
 /// What holds for a search from move to move. The limits of one move are in `RunOptions`.
 struct SearchOptions {
   std::uint64_t seed = 0;
@@ -77,6 +85,7 @@ struct SearchOptions {
   std::optional<Gumbel> gumbel{};
   std::optional<Recompute> recompute{};
   std::optional<Widening> widening{};
+  OutcomeOrder outcomes = OutcomeOrder::deficit;
 };
 
 namespace detail {

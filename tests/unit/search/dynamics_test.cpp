@@ -36,6 +36,46 @@ TEST_CASE("each node gets the state that follows from its parent's, on any threa
   CHECK(wrong_nodes(search.root(), start.observed) == 0);
 }
 
+TEST_CASE("a recycled move keeps its learned reward while it waits for a new evaluation") {
+  Exact<LatentGame> search(
+      start, {.memory_bytes = 100'000, .payload_bytes = sizeof(RewardedGame), .recycle = false});
+  REQUIRE(search.run(LatentEvaluator{}, {}).stop_reason == StopReason::memory);
+  REQUIRE(search.recycle());
+  const auto before = tree_of(search);
+  Batch<LatentGame> batch{LatentEvaluator{}, 64};
+  search.gather(batch);
+  CHECK(batch.size() > 16);
+  CHECK(tree_of(search) == before);
+}
+
+TEST_CASE("a changed model is noticed, and the same one is not mistaken for another") {
+  float shift = 0;
+  const auto evaluator = [&shift](const hornbeam::Leaf<LatentGame>& leaf) {
+    LatentEvaluator{}.answer(LatentEvaluator::row_of(leaf), leaf);
+    return leaf.value() + shift;
+  };
+  Exact<LatentGame> search(start, {.payload_bytes = sizeof(RewardedGame), .kept_moves = 2});
+  const auto evaluations = [&](std::uint64_t more) {
+    const hornbeam::RunOptions<LatentGame> limits{
+        .visits = search.root().visits() + more, .batch = 1, .repeatable = true};
+    return search.run(evaluator, limits).counters.evaluations;
+  };
+  evaluations(100);
+  search.set_options({.seed = 1, .payload_bytes = sizeof(RewardedGame), .kept_moves = 2});
+  CHECK(evaluations(10) == 10);
+  shift = 5;
+  CHECK(evaluations(10) == 120);
+
+  search.advance(search.report().best_move);
+  search.advance(
+      std::ranges::min(search.report().moves, {}, [](auto& move) { return move.visits; }).move);
+  REQUIRE(search.root().visits() == 0);
+  evaluations(10);
+  REQUIRE(search.take_back());
+  CHECK(evaluations(10) == 10);
+  CHECK_THROWS_WITH(search.set_options({}), mentions("payload_bytes"));
+}
+
 TEST_CASE("a kept subtree keeps its states, also through a file") {
   const TemporaryFolder folder;
   const LatentEvaluator model;
@@ -104,6 +144,9 @@ TEST_CASE("a model's fault names the moves leading there, and the search can go 
   Exact<LatentGame> search({{1, {.actions = 2, .outcomes = 2}}}, with_state);
   const Faulty faulty{{}, &fault};
   CHECK_THROWS_WITH(search.run(faulty, {.visits = 5}), mentions("after 1: ") && mentions(cause));
+  const hornbeam::Cached cached{faulty, 1 << 16};
+  CHECK_THROWS_WITH(search.run(cached, {.visits = 5, .repeatable = GENERATE(false, true)}),
+                    mentions("after 1: "));
   fault = 0;
   CHECK(search.run(faulty, {.visits = 5}).visits == 5);
 }

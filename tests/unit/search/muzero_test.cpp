@@ -16,7 +16,8 @@ RewardedGame game_of(const nlohmann::json& record) {
 
 template <class G, class E>
 void check_search(const nlohmann::json& record, const G& game, const E& evaluator) {
-  hornbeam::SearchOptions options{.payload_bytes = sizeof(RewardedGame)};
+  hornbeam::SearchOptions options{.payload_bytes = sizeof(RewardedGame),
+                                  .outcomes = hornbeam::OutcomeOrder::quotient};
   if (record.contains("gumbel")) {
     options.gumbel = {.considered = record["considered"]};
     hornbeam::MoveList<std::uint32_t> moves;

@@ -109,6 +109,24 @@ TEST_CASE("at a chance event the visits follow the probabilities, whatever the o
         search.position().probability(legal_moves_of(search.position())[0]));
 }
 
+TEST_CASE("many rare outcomes get their share from the start, and impossible ones none") {
+  // One outcome of 10%, 900 of 0.1% and 99 of none, which the evaluator tells apart by their value.
+  const auto lottery = [](const hornbeam::Leaf<LatentGame>& leaf) {
+    for (std::size_t i = 0; i < leaf.priors().size(); ++i)
+      leaf.priors()[i] = i == 0 ? 100 : i <= 900 ? 1 : 0;
+    if (leaf.is_root()) return -0.8f;
+    return leaf.answer_exact({0, leaf.move() == 0 ? 1 : leaf.move() <= 900 ? -1 : 1e9f});
+  };
+  const auto value_after = [&](std::uint64_t visits, hornbeam::OutcomeOrder order) {
+    const LatentGame event{{.rules = {.outcomes = 1000}, .chance = true}};
+    Exact<LatentGame> search(event, {.payload_bytes = 1, .outcomes = order});
+    return search.run(lottery, {.visits = visits}).value;
+  };
+  for (const std::uint64_t visits : {50, 400, 3000})
+    CHECK_THAT(value_after(visits, {}), near(-0.8, 0.03));
+  CHECK(value_after(50, hornbeam::OutcomeOrder::quotient) > 0.9);
+}
+
 TEST_CASE("a die is as likely to show any face first, and sample_move rolls it") {
   Search search{Pig{.rolling = true}};
   std::map<int, int> tried;
@@ -126,6 +144,11 @@ TEST_CASE("a die is as likely to show any face first, and sample_move rolls it")
   }
   search.run(UniformEvaluator{}, {.visits = 601});
   for (const auto& face : search.root().children()) CHECK(face.visits() == 100);
+
+  search.reset(search.position());
+  search.restrict_root({5});
+  CHECK(search.report().moves.front().prior == Pig::probability(5));
+  CHECK(search.sample_move(1) == 5);
 }
 
 TEST_CASE("a tree with dice is saved whole, and goes on as it would have") {
@@ -164,6 +187,20 @@ TEST_CASE("a saved tree keeps its rewards, and is refused for others") {
   CHECK_THROWS_WITH(load_tree(plain, path, SyntheticEvaluator{}), mentions("another game"));
 }
 
+TEST_CASE("a change in the evaluator is judged on the scale of the returns") {
+  const float scale = GENERATE(1e-6f, 1e6f);
+  float factor = 1;
+  const auto evaluator = [&factor](const hornbeam::Leaf<RewardedGame>& leaf) {
+    return factor * leaf.position().drawn(0);
+  };
+  Exact<RewardedGame> search({7, {.scale = scale}});
+  search.run(evaluator, {.visits = 50});
+  factor = 1.0001f;
+  CHECK(search.run(evaluator, {.visits = 60}).counters.evaluations == 10);
+  factor = 1.1f;
+  CHECK(search.run(evaluator, {.visits = 70}).counters.evaluations == 70);
+}
+
 TEST_CASE("a search with rewards and chance keeps within its memory") {
   const RewardedGame start{3, {.outcomes = 4, .horizon = 6}};
   Exact<RewardedGame> small(start, {.memory_bytes = 40'000});
@@ -174,6 +211,17 @@ TEST_CASE("a search with rewards and chance keeps within its memory") {
   CHECK(roomy.memory_bytes > 100'000);
   CHECK_THAT(report.moves.front().value, near(roomy.moves.front().value, 0.4));
   CHECK(inconsistent_nodes(small, false) == 0);
+}
+
+TEST_CASE("a tree that was saved at its budget loads within it") {
+  const TemporaryFolder folder;
+  for (std::uint32_t seed = 0; seed < 10; ++seed) {
+    Exact<RewardedGame> search({seed, {.actions = 3, .outcomes = 60}},
+                               {.memory_bytes = 60'000, .recycle = false});
+    REQUIRE(search.run(UniformEvaluator{}, {}).stop_reason == StopReason::memory);
+    save_tree(search, folder.path / "tree");
+    CHECK_NOTHROW(load_tree(search, folder.path / "tree", UniformEvaluator{}));
+  }
 }
 
 TEST_CASE("a picture has each move's player and reward, and marks chance") {
@@ -228,6 +276,14 @@ TEST_CASE("a game's fault is an error that names the moves leading there") {
     CHECK_THROWS_WITH(search.run(rollouts, {.visits = 2, .repeatable = repeatable}),
                       mentions(line + ": ") && mentions(cause));
   }
+}
+
+TEST_CASE("a move with a faulty reward can be taken back, and is then found out") {
+  Exact<Crowd> search({{1, {.actions = 2}}, Crowd::Fault::reward, 2}, {.kept_moves = 1});
+  search.advance(search.run(UniformEvaluator{}, {.visits = 1}).best_move);
+  search.run(UniformEvaluator{}, {.visits = 50});
+  REQUIRE(search.take_back());
+  CHECK_THROWS_WITH(search.run(UniformEvaluator{}, {.visits = 2}), mentions("after a1: "));
 }
 
 TEST_CASE("check_game passes sound games, and finds chance without its trait") {

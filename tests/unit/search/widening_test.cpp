@@ -41,6 +41,10 @@ TEST_CASE("widening makes room for the next move where one is excluded or lost")
   search.reset(Nim{100});
   search.restrict_root({2, 3});
   CHECK(search.run(UniformEvaluator{}, {.visits = 20}).moves.front().visits == 19);
+  search.reset(Nim{100});
+  search.set_root_priors({0, 0, 1});
+  CHECK(visits_of(search.run(UniformEvaluator{}, {.visits = 20})).front() ==
+        std::pair(3, std::uint64_t{19}));
 }
 
 TEST_CASE("widening leaves the root to Gumbel search, and chance alone unless it is asked") {

@@ -1,32 +1,56 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <vector>
 
 #include "hornbeam/core/chance.hpp"
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/search/methods/hooks.hpp"
+#include "hornbeam/search/options.hpp"
 
 namespace hornbeam::detail {
 
-/// Takes the outcome with the greatest p / (n + 1), as Stochastic MuZero does (Antonoglou et al.,
-/// 2022). The visits then follow the probabilities more closely than samples would, and the node's
+/// Makes the visits follow the probabilities more closely than samples would, so that the node's
 /// mean becomes the expectation. As a `picker` it makes no detours, which would upset that.
 struct ByProbability {
-  static auto picker(const ParentStats& node) {
-    return [&node]() -> std::optional<std::size_t> {
-      std::size_t best = 0;
-      float top = -1;
-      for (std::size_t i = 0; i < node.children.size(); ++i) {
-        const ChildStats& outcome = node.children[i];
-        const float due =
-            outcome.prior / static_cast<float>(outcome.visits + outcome.in_flight + 1);
-        best = due > top ? i : best;
-        top = due > top ? due : top;
-      }
-      return best;
+  OutcomeOrder order;
+  bool more_may_join;
+
+  [[nodiscard]] auto picker(const ParentStats& node) const {
+    double started = 0;
+    for (const ChildStats& outcome : node.children) started += outcome.visits + outcome.in_flight;
+    return [this, &node, started, scale = 1 / mass(node)]() mutable -> std::optional<std::size_t> {
+      const double due = ++started * scale;
+      if (order == OutcomeOrder::deficit)
+        return greatest(node, [due](double p, double n) { return p * due - n; });
+      return greatest(node, [](double p, double n) { return p / (n + 1); });
     };
+  }
+
+  /// The probability of all outcomes that may be taken. It is not 1 where some are left out, and
+  /// even its rounding would count after many visits.
+  [[nodiscard]] double mass(const ParentStats& node) const {
+    double listed = 1e-30;
+    for (const ChildStats& outcome : node.children) listed += outcome.prior;
+    if (!more_may_join || node.unopened <= 1) return listed;
+    return listed +
+           std::clamp<double>(1 - listed, 0, node.children.back().prior * (node.unopened - 1.0));
+  }
+
+  template <class Score>
+  static std::size_t greatest(const ParentStats& node, Score score) {
+    std::size_t best = 0;
+    double top = std::numeric_limits<double>::lowest();
+    for (std::size_t i = 0; i < node.children.size(); ++i) {
+      const ChildStats& outcome = node.children[i];
+      const double its = score(outcome.prior, outcome.visits + outcome.in_flight);
+      best = its > top ? i : best;
+      top = std::max(top, its);
+    }
+    return best;
   }
 };
 
@@ -42,8 +66,9 @@ class ChanceNodes {
   bool on(const hook::Choose<S>& at)
     requires HasChance<G>
   {
-    if (at.children.is_chance()) at.selector.select_by(ByProbability{});
-    return at.children.is_chance();
+    if (!at.children.is_chance()) return false;
+    at.selector.select_by(ByProbability{search_.options.outcomes, at.children.has_room()});
+    return true;
   }
 
   /// Now, because the position is gone by the time that a network has answered.

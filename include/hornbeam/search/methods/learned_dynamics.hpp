@@ -15,13 +15,20 @@ class LearnedDynamics {
   explicit LearnedDynamics(Paths<S>& paths) : paths_(paths) {}
   static bool is_on(const S& /*search*/) { return applies; }
 
+  void on(const hook::Claimed<S>& at)
+    requires applies
+  {
+    if (at.step.depth > 0)
+      by_the_game_ = transition_to(at.position, at.reward, paths_.search.values);
+  }
+
   void on(const hook::WillEncode<S>& at)
     requires applies
   {
     if (at.step.depth == 0) return;
     auto& tree = paths_.search.tree;
     at.notes.arrival = {tree.payload(tree.node(paths_[at.step.parent].link())), at.step.edge->move,
-                        at.step.edge->transition()};
+                        by_the_game_};
   }
 
   void on(const hook::Evaluated<S>& at)
@@ -43,6 +50,7 @@ class LearnedDynamics {
 
  private:
   Paths<S>& paths_;
+  TransitionOf<typename S::Game> by_the_game_{};  ///< Of the leaf that was claimed last.
 };
 
 }  // namespace hornbeam::detail

@@ -43,8 +43,8 @@ class Rescaling {
   void on(const hook::Describe<S>& at)
     requires applies
   {
-    ParentStats& parent = at.children.parent;
-    const UtilityRange& range = search_.ranges[at.children.parent.to_move()];
+    const NodeStats<S>& parent = at.children.parent;
+    const UtilityRange& range = search_.ranges[parent.to_move()];
     float least = std::min(parent.utility, range.least.load(relaxed));
     float most = std::max(parent.utility, range.most.load(relaxed));
     for (const ChildStats& child : parent.children) {

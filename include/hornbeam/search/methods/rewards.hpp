@@ -18,7 +18,8 @@ class Rewards {
   void on(const hook::Claimed<S>& at)
     requires applies
   {
-    if (at.step.depth == 0) return;
+    // An edge whose subtree was recycled has its reward already, perhaps from the evaluator.
+    if (at.step.depth == 0 || at.step.edge->counts().visits() > 0) return;
     at.step.edge->set_transition(transition_to(at.position, at.reward, search_.values));
   }
 

@@ -49,6 +49,8 @@ void check_recompute_fits(const Recompute& recompute) {
 
 template <class G>
 void check_options_fit(const SearchOptions& options) {
+  need(OptsInToDynamics<G>, options.payload_bytes > 0,
+       "learned dynamics need `payload_bytes`: the size of the state in each node");
   check_proofs_fit<G>(options);
   if (options.recompute) check_recompute_fits<G>(*options.recompute);
 }

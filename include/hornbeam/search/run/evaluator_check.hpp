@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
@@ -72,10 +73,16 @@ class EvaluatorCheck {
   /// from the same network in another precision.
   [[nodiscard]] bool differ(std::span<const float> a, std::span<const float> b) const {
     const float tolerance = core_.from_file ? 0.025f : 0.003f;
-    return !std::ranges::equal(a, b, [&](float x, float y) {
-      const float scale = HasReturns<ValuesOf<G>> ? std::max(std::abs(x), 1.0f) : 1;
-      return std::abs(x - y) < tolerance * scale;
-    });
+    return !std::ranges::equal(a, b, [&](float x, float y) { return std::abs(x - y) < tolerance; });
+  }
+
+  /// What utilities are measured in. Returns have any scale, so theirs is the greatest one kept.
+  [[nodiscard]] float unit() const {
+    if (!HasReturns<ValuesOf<G>>) return 1;
+    float greatest = std::numeric_limits<float>::min();
+    for (const Sample& sample : samples_)
+      greatest = std::max(greatest, std::abs(core_.tree.node(sample.link).utility()));
+    return greatest;
   }
 
   /// A win at once was never evaluated, and a shared position perhaps after other moves.
@@ -115,7 +122,7 @@ class EvaluatorCheck {
       for (const auto bits : core_.tree.priors(node, node.frontier().moves)) {
         numbers.push_back(Core::Storage::unpack(bits));
       }
-      numbers.push_back(node.utility());
+      numbers.push_back(node.utility() / unit());
     }
     return numbers;
   }
@@ -125,8 +132,8 @@ class EvaluatorCheck {
     std::vector<LeafRequest<G>> requests;
     requests.reserve(samples_.size());
     for (const Sample& sample : samples_) {
-      requests.push_back(
-          {&sample.position, sample.depth + offset, mix(sample.path + offset), sample.arrival});
+      const std::size_t depth = sample.depth > 0 ? sample.depth + offset : 0;  // A root stays one.
+      requests.push_back({&sample.position, depth, mix(sample.path + offset), sample.arrival});
     }
     const auto& model = core_.values;
     const auto results =
@@ -136,7 +143,8 @@ class EvaluatorCheck {
     for (std::size_t i = 0; i < results.size(); ++i) {
       const int player = samples_[i].position.to_move();
       numbers.insert(numbers.end(), results[i].priors.begin(), results[i].priors.end());
-      numbers.push_back(model.utility(model.of_evaluation(results[i].value, player), player));
+      numbers.push_back(model.utility(model.of_evaluation(results[i].value, player), player) /
+                        unit());
     }
     return numbers;
   }

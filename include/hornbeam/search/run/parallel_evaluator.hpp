@@ -97,9 +97,8 @@ class ParallelEvaluator {
   void encode_in_lane(const Leaf<G>& leaf, Lane& lane, std::size_t origin) const {
     try {
       evaluator_.encode(leaf, lane.inputs);
-    } catch (GameFault& fault) {
-      fault.row = origin;
-      throw;
+    } catch (const GameFault& fault) {
+      throw fault.in_row(origin);
     }
   }
 
@@ -124,7 +123,9 @@ class ParallelEvaluator {
       }
     }
     if (!lane.origins.empty()) {
-      evaluator_.evaluate(lane.inputs, Results<G>(lane.rows, inputs.team.get()));
+      in_rows_of(lane.origins, [&] {
+        evaluator_.evaluate(lane.inputs, Results<G>(lane.rows, inputs.team.get()));
+      });
     }
     for (std::size_t row = 0; row < lane.origins.size(); ++row) {
       copy(lane.rows[row], results[lane.origins[row]]);

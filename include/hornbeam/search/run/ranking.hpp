@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "hornbeam/core/chance.hpp"
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/search/report.hpp"
 
@@ -86,19 +85,19 @@ typename G::Move sample_move(const Report<G>& report, double temperature, Random
   return drawn ? report.moves[*drawn].move : report.best_move;
 }
 
-/// Draws one of a chance event's outcomes by its probability.
+/// Draws one of a chance event's allowed outcomes by its probability.
 template <class G>
 typename G::Move sample_outcome([[maybe_unused]] const G& position, const Report<G>& report,
                                 Random random) {
-  if constexpr (OptsInToChance<G>) {
-    return hornbeam::sample_outcome(position, random);
-  } else {
-    std::vector<double> weights;
-    weights.reserve(report.moves.size());
-    for (const MoveReport<G>& move : report.moves) weights.push_back(move.prior);
-    if (const auto drawn = draw_weighted(weights, 1, random)) return report.moves[*drawn].move;
-    throw Error("sample_move: the outcomes have no probabilities until the root is evaluated");
+  std::vector<double> weights;
+  weights.reserve(report.moves.size());
+  for (const MoveReport<G>& outcome : report.moves) {
+    weights.push_back(outcome.prior);
+    if constexpr (OptsInToChance<G>)
+      weights.back() = position.probability(outcome.move);  // Unrounded.
   }
+  if (const auto drawn = draw_weighted(weights, 1, random)) return report.moves[*drawn].move;
+  throw Error("sample_move: no outcome has a probability. Learned ones need the root's evaluation");
 }
 
 }  // namespace hornbeam::detail

@@ -39,9 +39,7 @@ class Reporter {
       describe_root(tree_.node(link), legal, report);
       if (search_.options.proofs != Proofs::none) add_proof(tree_.node(link), report);
     } else {
-      for (const Move move : legal) {
-        if (search_.root_moves.allows(move)) report.moves.push_back({.move = move, .line = {move}});
-      }
+      list_unevaluated(legal, report);
     }
     if (!report.moves.empty()) report.best_move = report.moves.front().move;
     return report;
@@ -67,6 +65,17 @@ class Reporter {
             .utility = move.utility,
             .prior = move.prior,
             .game_over = move.game_over};
+  }
+
+  void list_unevaluated(const MoveList<Move>& legal, Report<G>& report) const {
+    std::vector<float> priors(legal.size());
+    if constexpr (OptsInToChance<G>) {
+      if (report.chance) write_probabilities<G>(search_.position, legal, priors);
+    }
+    for (std::size_t i = 0; i < legal.size(); ++i) {
+      if (!search_.root_moves.allows(legal[i])) continue;
+      report.moves.push_back({.move = legal[i], .prior = priors[i], .line = {legal[i]}});
+    }
   }
 
   void describe_root(Node& root, const MoveList<Move>& legal, Report<G>& report) {

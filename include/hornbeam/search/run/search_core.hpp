@@ -43,7 +43,7 @@ class SearchCore : public SearchState<G, Rule, Storage> {
 
   void advance(Move move) {
     Earlier earlier{options.kept_moves > 0 ? std::optional(position) : std::nullopt, tree.root(),
-                    move};
+                    move, this->root_was_observed};
     position.play(move);
     ++this->ply;
     most_visits_ = std::max(most_visits_, earlier.root.counts().visits());
@@ -75,6 +75,7 @@ class SearchCore : public SearchState<G, Rule, Storage> {
     earlier_.pop_back();
     position = std::move(*earlier.position);
     --this->ply;
+    this->root_was_observed = earlier.root_was_observed;
     Edge* child = graft(tree.root(), earlier.root, earlier.move);
     set_root(earlier.root);
     root_changed();
@@ -146,6 +147,7 @@ class SearchCore : public SearchState<G, Rule, Storage> {
     std::optional<G> position;
     Edge root;
     Move move;
+    bool root_was_observed;
   };
 
   template <class Event>
@@ -236,10 +238,12 @@ class SearchCore : public SearchState<G, Rule, Storage> {
   /// there. A root is searched even where its game is over, which its parent must not learn.
   bool prepare_for_graft(Edge& child) {
     G after = position;
-    const TransitionOf<G> transition = play_transition(after, child.move, this->values);
+    const ValueOf<G> reward = play_for_reward(after, child.move);
     if (child.counts().visits() == 0) {
-      if (OptsInToDynamics<G>) return false;  // Only the evaluator knows what the move does.
-      child.set_transition(transition);
+      // Only the evaluator knows what a learned move does. A bad reward is for a playout to report.
+      if (OptsInToDynamics<G> || (OptsInToRewards<G> && !is_in_range(this->values, reward, 0)))
+        return false;
+      child.set_transition(transition_to(after, reward, this->values));
     }
     return !after.outcome();
   }

@@ -57,6 +57,8 @@ class Children {
   [[nodiscard]] bool any_proven() const { return any_proven_; }
   [[nodiscard]] bool is_chance() const { return HasChance<typename S::Game> && frontier_.chance; }
 
+  [[nodiscard]] bool has_room() const { return size() < most_listed_; }
+
   /// Removes the others, and lets none join beyond that number.
   void keep_first(std::size_t count) {
     most_listed_ = count;
@@ -89,7 +91,7 @@ class Children {
 
   /// Once the move without an edge has been chosen. Returns whether there is another.
   bool list_next_unopened() {
-    if (size() >= most_listed_) return false;
+    if (!has_room()) return false;
     frontier_ = search().tree.advanced(node(), frontier_);
     return list_unopened();
   }
