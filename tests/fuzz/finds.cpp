@@ -53,12 +53,13 @@ TEST_CASE("a saved tree is refused if a move's count would wrap before the root'
   check_tree_is_refused(spoil);
 }
 
-TEST_CASE("a saved tree is refused if a position repeats itself after no move") {
-  const auto spoil = [](auto& child) {
-    if (child.counts().visits() > 0)
-      child.link.store(detail::link_state::adjudicated, detail::relaxed);
-  };
-  check_tree_is_refused(spoil);
+TEST_CASE("a saved tree is refused if rescaling its returns would overflow") {
+  Search<RewardedGame> search = tree::rewarded_search_for('8');
+  search.run(UniformEvaluator{}, {.visits = 1});
+  auto& grown = detail::SearchAccess::core(search).tree;
+  grown.root().set_value(1e37f);
+  save_tree(search, scratch_path());
+  CHECK_THROWS_WITH(load_tree(search, scratch_path(), UniformEvaluator{}), mentions("damaged"));
 }
 
 }  // namespace fuzz

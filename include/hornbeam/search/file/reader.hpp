@@ -49,6 +49,19 @@ class TreeReader {
     return number;
   }
 
+  /// Returns are sums of bounded rewards. Rescaling would overflow on any that are far greater.
+  template <class T>
+  T get_values() {
+    const T values = get_finite<T>();
+    for (std::size_t i = 0; i < field_count<T>; ++i)
+      file_.require(is_plausible(field_of(values, i)));
+    return values;
+  }
+
+  static bool is_plausible(float number) {
+    return HasReturns<ValuesOf<G>> ? std::abs(number) <= 1e22f : std::isfinite(number);
+  }
+
   void require_room(bool had) const {
     if (!had) file_.fail("the tree is larger than the memory budget");
   }
@@ -65,7 +78,7 @@ class TreeReader {
     Doubles<Value> means;
     for (double& mean : means) {
       mean = file_.get<double>();
-      file_.require(std::isfinite(static_cast<float>(mean)));
+      file_.require(is_plausible(static_cast<float>(mean)));
     }
     edge.means.set_fields(means);
     if constexpr (HasReturns<ValuesOf<G>>) {
@@ -95,7 +108,7 @@ class TreeReader {
     const Index index = core_.tree.make_node(moves_.size(), 0, core_.allocator());
     require_room(index != 0);
     Node& node = core_.tree.node(index);
-    const auto utility = get_finite<float>();
+    const auto utility = get_values<float>();
     file_.get<Bounds>().impose_on(node);
     node.birth = file_.get<std::uint32_t>();
     priors_.resize(moves_.size());
@@ -129,6 +142,7 @@ class TreeReader {
       const auto least = get_finite<float>();
       const auto most = get_finite<float>();
       if (least > most || core_.values.rescale != Rescale::tree) continue;
+      file_.require(is_plausible(least) && is_plausible(most));
       range.include(least);
       range.include(most);
     }
@@ -146,7 +160,7 @@ class TreeReader {
   void read_estimate(Node& node) {
     NodeEstimate<Value>& estimate = core_.estimates.of(node);
     const auto pattern = file_.get<std::uint64_t>();
-    estimate.own = get_finite<Value>();
+    estimate.own = get_values<Value>();
     estimate.own_weight = get_finite<float>();
     estimate.weight.store(get_finite<float>(), relaxed);
     estimate.utility_sq.store(get_finite<float>(), relaxed);
