@@ -26,7 +26,8 @@ struct Layout {
   friend bool operator==(const Layout&, const Layout&) = default;
 };
 
-/// A value in the form in which games are stored, for the player to move.
+/// A value in the form in which games are stored, for the player to move. In a game that is
+/// `ValuedByPlayer`, the first field is that player's own number, and the others are 0.
 struct Estimate {
   float win_minus_loss = 0;
   float draw = 0;
@@ -88,6 +89,8 @@ struct OnnxLayout {
   std::vector<OnnxTensor> inputs{};   ///< All that the model has.
   std::vector<OnnxTensor> outputs{};  ///< Those that are needed, the policy first.
   bool policy_is_logits = true;       ///< Otherwise probabilities.
+  /// In a game that is `ValuedByPlayer`. Otherwise the values themselves, in the same order.
+  bool value_is_logits = true;
 };
 
 /// One position's part of each tensor, in the layout's order, flattened as in C. Values are
@@ -144,19 +147,22 @@ concept ProvidesAction = (WritesPlanes<E> && HasAction<E, G, int>) || HasAction<
 /// - `Layout layout()`.
 /// - `void encode(const Game&, int symmetry, Input)`.
 /// - `int action(const Game&, Move, int symmetry)`: a legal move's place in the policy. Stored
-/// games
-///   name their moves by the action under symmetry 0, so that must never change, and must differ
-///   between the legal moves of a position.
+///   games name their moves by the action under symmetry 0, so that must never change, and must
+///   differ between the legal moves of a position.
+///
+/// In a game with the trait `chance`, `action` is never asked about an outcome, but `encode` gets
+/// chance events too, and must make them look different from decisions. With more than two players,
+/// write them in the order of a network's values: the one to move, then those with the next
+/// numbers.
 ///
 /// A symmetry is a number below `Layout::symmetries`, and 0 is the position as it is. With only one
 /// symmetry, leave out the parameter. These members are optional:
 ///
 /// - `Game start(std::string_view)` sets up a game from one line of text, such as a FEN. Without
-/// it,
-///   every game starts from `Game{}`.
+///   it, every game starts from `Game{}`.
 /// - `Layout layout_of(const Game&)`, where boards differ. `layout()` is then the largest.
-/// - `Estimate estimate(const Value&)` and `Value value(const Estimate&)`, for a value model of
-///   one's own.
+/// - `Estimate estimate(const Value&)` and `Value value(const Estimate&)`, for a two-player
+///   zero-sum value model of one's own.
 /// - `FinalCount count(const Game&)`, with `int point(const Layout&, int point, int symmetry)`, to
 ///   learn the score and who gets each point.
 /// - `std::uint64_t cache_key(const Game&)`, equal only where the input and the legal moves are.
@@ -167,7 +173,7 @@ concept ProvidesAction = (WritesPlanes<E> && HasAction<E, G, int>) || HasAction<
 ///   planes, and the second the globals.
 /// - `Value value(nn::OnnxOutputs, int player)` reads an ONNX model's value for `player`, who is to
 ///   move. Without it, the second output is a number from -1 to 1, or the logits of a win, a draw
-///   and a loss.
+///   and a loss; or in a game that is `ValuedByPlayer`, as value_layout.hpp says.
 ///
 /// An ONNX model may take other input than planes, such as tokens. For that, `layout()` returns the
 /// `nn::OnnxLayout` itself, and `encode(const Game&, nn::OnnxInputs)` fills its tensors, which

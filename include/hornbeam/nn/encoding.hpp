@@ -15,6 +15,7 @@
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/nn/encoder.hpp"
 #include "hornbeam/nn/softmax.hpp"
+#include "hornbeam/nn/value_layout.hpp"
 
 // Calling an encoder, with its answers checked and the defaults for the members that it leaves out.
 // For an evaluator of your own that is to run any encoder's input, as on another runtime.
@@ -116,6 +117,24 @@ Estimate estimate_of(const E& encoder, const Value& value) {
   }
 }
 
+/// The same for any game, given the player to move.
+template <Encoder E, class G = typename E::Game>
+Estimate estimate_for([[maybe_unused]] const E& encoder, const ValueOf<typename E::Game>& value,
+                      [[maybe_unused]] int player) {
+  if constexpr (ValuedByPlayer<G>) {
+    return {by_player<G>(value, player)[player]};
+  } else {
+    return estimate_of(encoder, value);
+  }
+}
+
+/// Whether a network is to give priors for this position. The outcomes of a game's own chance event
+/// have no actions, and their priors may be left as they are.
+template <class G>
+bool needs_policy(const Result<G>& result) {
+  return !(detail::OptsInToChance<G> && result.notes().chance);
+}
+
 /// The value of the game that a network's estimate stands for.
 template <Encoder E, class Value = ValueOf<typename E::Game>>
 Value value_of(const E& encoder, const Estimate& estimate) {
@@ -195,14 +214,18 @@ namespace detail {
 template <Encoder E>
 std::uint64_t cache_key_of(const E& encoder, const Layout& layout,
                            const Leaf<typename E::Game>& leaf) {
+  // The input may show the players only in relation to the mover, where the value names them.
+  constexpr bool names_players = ValuedByPlayer<typename E::Game>;
   if constexpr (HasCacheKey<E>) {
-    return encoder.cache_key(leaf.position());
+    const std::uint64_t key = encoder.cache_key(leaf.position());
+    return names_players ? combine(key, leaf.position().to_move()) : key;
   } else {
     EncodedPosition input;
     input.encode(encoder, leaf.position(), layout);
     // `value(OnnxOutputs, player)` may tell the players apart where the input does not.
-    const bool by_player = HasOnnxValue<E, typename E::Game>;
-    std::uint64_t key = combine(input.hash(), by_player ? leaf.position().to_move() : 0);
+    const bool with_player = names_players || HasOnnxValue<E, typename E::Game>;
+    std::uint64_t key = combine(input.hash(), with_player ? leaf.position().to_move() : 0);
+    if (!needs_policy(leaf)) return combine(key, max_actions + leaf.moves().size());
     for (const auto move : leaf.moves()) {
       key = combine(key, action_of(encoder, leaf.position(), move, layout.actions));
     }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -35,7 +36,7 @@ class Evaluator {
         detail::parse(file.read_rest(), file.name(),
                       {layout_.game,
                        {layout_.planes, layout_.globals, board(), true},
-                       {{"policy", {layout_.actions}, true}, {"value", {3}}}});
+                       {{"policy", {layout_.actions}, true}, {"value", {value_outputs<Game>}}}});
     description_ = contents.description();
     generation_ = contents.generation;
     const std::uint64_t settings = hornbeam::detail::fingerprint_of(encoder_);
@@ -66,6 +67,7 @@ class Evaluator {
   void encode(const Leaf<Game>& leaf, Inputs& session) const {
     hornbeam::detail::write_input(encoder_, leaf.position(), 0,
                                   Input(session->start_row(leaf.row(), board())));
+    if (!needs_policy(leaf)) return;
     const std::span<std::uint32_t> indices = session->select(leaf.row(), leaf.moves().size());
     for (std::size_t i = 0; i < indices.size(); ++i) indices[i] = action(leaf, leaf.moves()[i]);
   }
@@ -73,9 +75,9 @@ class Evaluator {
   void evaluate(Inputs& session, Results<Game> results) const {
     session->run(results.size(), nn::detail::all_outputs, results.team());
     for (std::size_t row = 0; row < results.size(); ++row) {
-      hornbeam::softmax(session->output(0, row), 1, results[row].priors());
-      results[row].value() = hornbeam::value_of(
-          encoder_, hornbeam::detail::estimate_from_logits(session->output(1, row)));
+      const Result<Game> result = results[row];
+      if (needs_policy(result)) hornbeam::softmax(session->output(0, row), 1, result.priors());
+      result.value() = read_value(session->output(1, row), result.notes().player);
     }
   }
 
@@ -84,6 +86,15 @@ class Evaluator {
 
   [[nodiscard]] int action(const Leaf<Game>& leaf, typename Game::Move move) const {
     return hornbeam::action_of(encoder_, leaf.position(), move, layout_.actions);
+  }
+
+  [[nodiscard]] ValueOf<Game> read_value(std::span<const float> logits,
+                                         [[maybe_unused]] int player) const {
+    if constexpr (ValuedByPlayer<Game>) {
+      return value_from_logits<Game>(logits, player);
+    } else {
+      return hornbeam::value_of(encoder_, hornbeam::detail::estimate_from_logits(logits));
+    }
   }
 
   E encoder_;

@@ -44,9 +44,9 @@ inline Ports ports_of(const OnnxLayout& layout) {
 }
 
 /// Named and shaped as in a network of our own format.
-inline OnnxLayout usual_tensors(const hornbeam::Layout& layout) {
+inline OnnxLayout usual_tensors(const hornbeam::Layout& layout, int values = 3) {
   OnnxLayout tensors{.inputs = {{"planes", {layout.planes, layout.height, layout.width}}},
-                     .outputs = {{"policy", {layout.actions}}, {"value", {3}}}};
+                     .outputs = {{"policy", {layout.actions}}, {"value", {values}}}};
   if (layout.globals > 0) tensors.inputs.push_back({"globals", {layout.globals}});
   return tensors;
 }
@@ -68,12 +68,15 @@ inline void check_sizes(const OnnxLayout& tensors, const hornbeam::Layout& layou
 }
 
 /// For an encoder that leaves it to us to read the value.
-inline void check_value_output(const OnnxLayout& tensors) {
+template <class G>
+void check_value_output(const OnnxLayout& tensors) {
   const std::vector<Port> outputs = ports_of(tensors).outputs;
   const std::size_t size = outputs.size() > 1 ? outputs[1].row_size({}) : 0;
-  if (size == 1 || size == 3) return;
+  if (size == value_outputs<G> || (!ValuedByPlayer<G> && size == 1)) return;
+  const std::string sizes = (ValuedByPlayer<G> ? "" : "1 or ") + std::to_string(value_outputs<G>);
   throw Error("the encoder names the outputs " + to_string(outputs) +
-              ". The second must be a value of 1 or 3 numbers, unless the encoder has "
+              ". The second must be a value of " + sizes +
+              " numbers, unless the encoder has "
               "`Value value(hornbeam::nn::OnnxOutputs, int player) const`");
 }
 
@@ -87,7 +90,7 @@ OnnxLayout tensors_of(const E& encoder) {
     return tensors;
   } else {
     static_assert(!requires { &E::onnx_layout; }, "`onnx_layout` must be a const member function");
-    return usual_tensors(hornbeam::layout_of(encoder));
+    return usual_tensors(hornbeam::layout_of(encoder), value_outputs<typename E::Game>);
   }
 }
 

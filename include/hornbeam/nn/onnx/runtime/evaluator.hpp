@@ -54,7 +54,7 @@ class OnnxEvaluator {
                          const OnnxOptions& options = {})
       : encoder_(std::move(encoder)), tensors_(detail::onnx::tensors_of(encoder_)) {
     if constexpr (writes_planes) layout_ = hornbeam::layout_of(encoder_);
-    if constexpr (!reads_value) detail::onnx::check_value_output(tensors_);
+    if constexpr (!reads_value) detail::onnx::check_value_output<G>(tensors_);
     const detail::onnx::Ports ports = detail::onnx::ports_of(tensors_);
     auto runtime = std::make_shared<const detail::onnx::Runtime>(options);
     hornbeam::detail::ByteReader file(path);
@@ -91,6 +91,7 @@ class OnnxEvaluator {
     write_inputs(leaf.position(), batch);
     row.player = leaf.position().to_move();
     row.indices.clear();
+    if (!needs_policy(leaf)) return;
     for (const typename G::Move move : leaf.moves()) {
       const std::int64_t index =
           hornbeam::detail::unchecked_action(encoder_, leaf.position(), move, 0);
@@ -111,7 +112,7 @@ class OnnxEvaluator {
       const std::span<float> priors = results[row].priors();
       std::ranges::transform(batch.rows_[row].indices, priors.begin(),
                              [&](std::size_t index) { return batch.outputs_[0][index]; });
-      if (tensors_.policy_is_logits) {
+      if (tensors_.policy_is_logits && needs_policy(results[row])) {
         const float largest = std::ranges::max(priors);
         for (float& prior : priors) prior = std::exp(prior - largest);
       }
@@ -145,6 +146,9 @@ class OnnxEvaluator {
   [[nodiscard]] ValueOf<G> read_value(OnnxOutputs outputs, int player) const {
     if constexpr (reads_value) {
       return encoder_.value(outputs, player);
+    } else if constexpr (ValuedByPlayer<G>) {
+      return tensors_.value_is_logits ? value_from_logits<G>(outputs[1], player)
+                                      : value_from_mover<G>(outputs[1], player);
     } else {
       const std::span<const float> value = outputs[1];
       return hornbeam::value_of(encoder_, value.size() == 1
