@@ -9,6 +9,7 @@ foreach(cause IN ITEMS "needs `void play" "`static constexpr bool`" "`fingerprin
                        "only OnnxEvaluator takes" "`rewards` needs the value model"
                        "`play` returns the move's reward" "only with the trait `rewards`"
                        "`bool is_chance" "`float probability" "one to six players"
+                       "training need the game.s own" "training do not take a game with the trait `learned"
                        "hooks must be const" "`weigh` takes" "must be trivially copyable")
   if(NOT errors MATCHES "error: static assertion failed[^\n]*${cause}")
     message(FATAL_ERROR "No error says \"${cause}\":\n${errors}")

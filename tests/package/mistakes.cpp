@@ -1,6 +1,7 @@
 // Must not compile, and must say why for each mistake.
 
 #include "hornbeam/nn/encoding.hpp"
+#include "hornbeam/play/data/record.hpp"
 #include "hornbeam/search/search.hpp"
 
 struct Forgetful {
@@ -62,6 +63,14 @@ static_assert(hornbeam::detail::require_game<Unpaid>());
 static_assert(hornbeam::detail::require_game<Unbounded>());
 static_assert(hornbeam::detail::require_game<Diceless>());
 static_assert(hornbeam::detail::require_game<Seven>());
+
+struct Latent : Sound {};
+
+template <>
+struct hornbeam::GameTraits<Latent>
+    : hornbeam::Traits<{.learned_chance = true, .learned_dynamics = true}> {};
+
+static_assert(hornbeam::detail::require_known_rules<Latent>());
 
 struct NotConst {
   float operator()(const hornbeam::Leaf<Sound>& leaf) const;

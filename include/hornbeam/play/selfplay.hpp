@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <stop_token>
+#include <string>
 #include <thread>
 #include <type_traits>
 #include <utility>
@@ -35,6 +36,19 @@ inline std::uint64_t run_of(const SelfplayOptions& options, const SearchOptions&
            recompute.value_weighting, recompute.noise_pruning, recompute.uncertainty,
            recompute.max_weight, recompute.subtree_bias);
   return combine(hash.value(), fingerprint);
+}
+
+template <class M>
+std::uint64_t with_discount(std::uint64_t fingerprint, [[maybe_unused]] const M& values) {
+  if constexpr (HasReturns<M>) return combined_hash(fingerprint, values.discount);
+  return fingerprint;
+}
+
+template <class G>
+void check_resignation(const SelfplayOptions& options, const std::string& game) {
+  if (!ValuedByPlayer<G> || options.resign_threshold <= -1) return;
+  throw Error("resign_threshold needs a game that one of two players wins, but " + game + " has " +
+              (value_kind<G> == ValueKind::returns ? "returns" : "a value for each player"));
 }
 
 /// The games of one thread, which it steps in turn into shared batches.
@@ -208,12 +222,14 @@ class SelfplayRun {
   }
 
   void write() {
+    const std::uint64_t fingerprint =
+        with_discount(network_.evaluator.fingerprint(), style_.values);
     const Origin origin{.generation = generation(),
                         .seed = options_.seed,
                         .network = network_name(),
                         .device = network_.device,
                         .worker = options_.worker,
-                        .run = run_of(options_, style_.search, network_.evaluator.fingerprint()),
+                        .run = run_of(options_, style_.search, fingerprint),
                         .unique_numbers = !options_.run.empty()};
     ledger_.write({layout_.game, layout_.actions, origin});
   }
@@ -245,7 +261,9 @@ SelfplayProgress selfplay(const E& encoder,
                           Store& store, const SelfplayOptions& options,
                           const SelfplayStyle<typename E::Game, Rule>& style = {}) {
   static_assert(detail::require_planes<E>());
+  static_assert(detail::require_known_rules<typename E::Game>());
   detail::check_options(options);
+  detail::check_resignation<typename E::Game>(options, encoder.layout().game);
   if (store.game() != encoder.layout().game) {
     throw Error("a store for " + store.game() + " cannot take games of " + encoder.layout().game);
   }

@@ -170,7 +170,7 @@ class Store {
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const std::string& game() const { return game_; }
   [[nodiscard]] std::uint64_t games() const { return census_.count().games; }
-  /// Those that have a policy to learn.
+  /// Those to learn from.
   [[nodiscard]] std::uint64_t positions() const { return census_.count().positions; }
   /// In any run.
   [[nodiscard]] bool has(std::uint64_t seed, std::uint64_t number) const {

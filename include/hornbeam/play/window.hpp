@@ -27,6 +27,9 @@ struct WindowOptions {
   std::uint64_t least_positions = 250'000;  ///< c
   double growth = 0.4;                      ///< beta; at 0 the window has a fixed size.
   double exponent = 0.75;                   ///< alpha
+  /// In a game that is `ValuedByPlayer`: after so many decisions, a return is bootstrapped from the
+  /// search's value. At 0 it goes on to the game's end, or to an unfinished game's last search.
+  std::size_t return_steps = 0;
 };
 
 /// The recent games of a store, from which a trainer draws. What it holds and draws depends only on
@@ -35,12 +38,17 @@ struct WindowOptions {
 template <class E>
 class Window {
   static_assert(detail::require_planes<E>());
+  static_assert(detail::require_known_rules<typename E::Game>());
 
  public:
   explicit Window(const WindowOptions& options = {}, E encoder = {})
       : options_(options), encoder_(std::move(encoder)), layout_(hornbeam::layout_of(encoder_)) {
     if (options.least_positions < 1 || !(options.growth >= 0) || !(options.exponent > 0)) {
       throw Error("a window needs positive `least_positions` and `exponent`, and `growth` from 0");
+    }
+    if (options.return_steps > 0 && !ValuedByPlayer<typename E::Game>) {
+      throw Error("`return_steps` needs returns or a value for each player, but " + layout_.game +
+                  " learns wins, draws and losses");
     }
   }
 
@@ -208,7 +216,7 @@ class Window {
       }
       for (const GameRecord& game : chunk->games) {
         const std::uint64_t id = game_id(chunk->origin, game);
-        if (ids.erase(id) > 0) games_.try_emplace(id, encoder_, game);
+        if (ids.erase(id) > 0) games_.try_emplace(id, encoder_, game, options_.return_steps);
       }
       if (!ids.empty()) throw Error(changed);
       return true;

@@ -3,11 +3,13 @@
 #include "hornbeam/nets/katago/encoder.hpp"
 #include "hornbeam/nets/lc0/encoder.hpp"
 #include "hornbeam/play/data/chunk_index.hpp"
+#include "hornbeam/play/data/samples.hpp"
 
 #include "fuzz/games.hpp"
 #include "fuzz/records.hpp"
 #include "fuzz/safetensors.hpp"
 #include "fuzz/target.hpp"
+#include "support/market.hpp"
 
 /// Chunks of games, and a store's index of them.
 namespace fuzz::chunk {
@@ -26,6 +28,8 @@ inline void run(std::string_view bytes) {
   for (const GameRecord& game : read.games) {
     if (read.game == "chess") replay(lc0::Encoder{}, game, [](auto&&...) {});
     if (read.game == "go") replay(katago::Encoder{}, game, [](auto&&...) {});
+    if (read.game == "market")
+      (void)detail::KeptGame(market::ThreeEncoder{}, game, game.number % 4);
   }
 }
 
@@ -39,6 +43,7 @@ inline Seeds seeds() {
   const Chunk go{"go", 362, origin, {short_record<katago::Encoder>(small_board, 3)}};
   return {detail::chunk_bytes(chess), loosened(detail::chunk_bytes(chess)),
           loosened(detail::chunk_bytes(go)),
+          loosened(detail::chunk_bytes({"market", 2, origin, {market::three_record()}})),
           loosened(detail::index_bytes("go", {{"a", detail::summarise(go, {})}}))};
 }
 

@@ -13,7 +13,8 @@
 #include "hornbeam/core/leaf.hpp"
 #include "hornbeam/io/input_file.hpp"
 #include "hornbeam/io/safetensors.hpp"
-#include "hornbeam/play/data/record.hpp"
+#include "hornbeam/play/data/player_columns.hpp"
+#include "hornbeam/play/data/record_check.hpp"
 
 namespace hornbeam {
 
@@ -44,33 +45,16 @@ struct Chunk {
 
 namespace detail {
 
-inline constexpr SafetensorsFormat chunk_format{"hornbeam-chunk", 2};
+inline constexpr SafetensorsFormat chunk_format{"hornbeam-chunk", 3};
 inline constexpr std::size_t max_chunk_megabytes = 256;
-
-inline void check_move(const MoveRecord& move, int actions) {
-  for (const Estimate& value : {move.root, move.best, move.played}) {
-    if (!is_finite(value)) throw Error("a value that is NaN or infinite");
-  }
-  const auto check_action = [&](int action) {
-    if (action >= 0 && action < actions) return;
-    throw Error("the action " + std::to_string(action) + " in a policy of length " +
-                std::to_string(actions));
-  };
-  check_action(move.action);
-  if (std::ssize(move.policy) > actions) throw Error("a policy of the wrong length");
-  for (const PolicyCount& entry : move.policy) {
-    check_action(entry.action);
-    if (entry.count < 1) throw Error("a count below 1 in a policy");
-  }
-}
 
 /// All that can be checked without the rules of the game.
 inline void check_chunk(const Chunk& chunk) {
   for (const GameRecord& game : chunk.games) try {
-      if (!(std::abs(game.result) <= 1)) throw Error("a result that is not from -1 to 1");
-      if (game.finish > Finish::unfinished) throw Error("an unknown kind of finish");
-      if (game.start.find('\n') != std::string::npos) throw Error("a start of several lines");
-      for (const MoveRecord& move : game.moves) check_move(move, chunk.actions);
+      check_record(game, chunk.actions);
+      if (game.by_player.players() != chunk.games.front().by_player.players()) {
+        throw Error("values for another number of players than the first game");
+      }
     } catch (const Error& error) {
       throw Error("game " + std::to_string(game.number) + " has " + error.what());
     }
@@ -189,6 +173,11 @@ inline std::string chunk_bytes(const Chunk& chunk) {
   for (const GameRecord& game : chunk.games) columns.add(game);
   columns.for_each(
       [&](const char* name, const auto& column, const auto& row) { file.put(name, column, row); });
+  if (PlayerColumns::are_needed(chunk.games)) {
+    PlayerColumns::write(chunk.games, file);
+  } else {
+    file.metadata["version"] = "2";  // So that earlier releases can read it.
+  }
   return serialise(std::move(file));
 }
 
@@ -214,6 +203,7 @@ inline Chunk chunk_of(const Safetensors& file) {
   Chunk chunk{file.text("game"),
               static_cast<int>(std::min<std::uint64_t>(file.number("actions"), max_actions)),
               origin_of(file), columns.games()};
+  if (file.number("version") >= 3) PlayerColumns::read(file, chunk.games);
   check_chunk(chunk);
   return chunk;
 }

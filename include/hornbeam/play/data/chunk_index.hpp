@@ -20,7 +20,7 @@ namespace hornbeam::detail {
 
 struct GameCount {
   std::uint64_t games = 0;
-  std::uint64_t positions = 0;  ///< Those with a policy.
+  std::uint64_t positions = 0;  ///< Those to learn from.
 
   void add(const GameCount& more) {
     games += more.games;
@@ -42,7 +42,7 @@ inline constexpr SafetensorsFormat index_format{"hornbeam-index", 2};
 inline constexpr std::size_t index_columns = 13;
 
 inline std::uint64_t positions_of(const GameRecord& game) {
-  return std::ranges::count_if(game.moves, [](const auto& move) { return !move.policy.empty(); });
+  return std::ranges::count_if(game.moves, is_learnt);
 }
 
 inline ChunkSummary summarise(const Chunk& chunk, FileStamp stamp) {

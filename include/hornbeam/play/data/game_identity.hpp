@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/play/data/chunk.hpp"
@@ -49,7 +50,13 @@ inline std::uint64_t content_hash(const GameRecord& game) {
       hash.add(value, draw, extra);
     }
     for (const auto [action, count] : move.policy) hash.add(action, count);
+    if (is_outcome(move)) hash.add(static_cast<int>(move.kind));
   }
+  const auto& [outcome, values, rewards, discount] = game.by_player;
+  for (const std::vector<float>* numbers : {&outcome, &values, &rewards}) {
+    for (const float number : *numbers) hash.add(number);
+  }
+  if (discount != 1) hash.add(discount);
   return hash.value();
 }
 

@@ -11,7 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "hornbeam/play/data/record.hpp"
+#include "hornbeam/play/data/record_check.hpp"
+#include "hornbeam/play/data/value_targets.hpp"
 
 namespace hornbeam {
 
@@ -20,10 +21,15 @@ namespace hornbeam {
 struct Samples {
   std::span<float> planes{};   ///< [row][plane][y][x]
   std::span<float> globals{};  ///< [row][global]
-  std::span<float> policy{};   ///< [row][action]: shares that sum to 1, and -1 for illegal moves.
+  /// [row][action]: shares that sum to 1, and -1 for illegal moves; at a chance event, for all.
+  std::span<float> policy{};
   /// [row][6]: the game's result, the moves until its end, its score, and the search's `Estimate`.
+  /// In a game that is `ValuedByPlayer`, the result is the mover's n-step return.
   std::span<float> targets{};
   std::span<float> owners{};  ///< [row][y][x]; may be left empty.
+  /// Only in such a game, [row][2][`value_outputs`]: the n-step returns and then the search's
+  /// values, each in a network's order. It may be left empty.
+  std::span<float> values{};
 
   static constexpr std::size_t target_count = 6;
 };
@@ -38,11 +44,16 @@ class KeptGame {
   using Move = typename Game::Move;
 
   /// Throws if the record breaks the rules.
-  KeptGame(const E& encoder, const GameRecord& record) : start_(record.start) {
+  KeptGame(const E& encoder, const GameRecord& record, std::size_t return_steps)
+      : start_(record.start) {
+    check_players_fit<Game>(record);
     moves_.reserve(record.moves.size());
-    const auto keep = [&](const Game& /*position*/, Move move, const MoveRecord& found) {
+    std::vector<int> movers;
+    const auto keep = [&](const Game& position, Move move, const MoveRecord& found) {
+      if constexpr (ValuedByPlayer<Game>) check_rewards(position, move, record, moves_.size());
+      movers.push_back(checked_player(position));
       counts_.insert(counts_.end(), found.policy.begin(), found.policy.end());
-      if (!found.policy.empty()) {
+      if (is_learnt(found)) {
         positions_.push_back({static_cast<std::uint32_t>(moves_.size()),
                               static_cast<std::uint32_t>(counts_.size()), found.best});
       }
@@ -51,6 +62,12 @@ class KeptGame {
     const Game last = replay(encoder, record, keep);
     positions_.shrink_to_fit();
     counts_.shrink_to_fit();
+    if constexpr (ValuedByPlayer<Game>) {
+      keep_values(PlayerTargets(record), movers, return_steps);
+    } else if constexpr (OptsInToChance<Game>) {
+      const std::vector<Estimate> all = estimates_across_chance(encoder, record, movers, last);
+      for (Position& kept : positions_) kept.estimate = all[kept.moves_before];
+    }
     const Layout layout = layout_of(encoder, last);
     board_ = {layout.width, layout.height};
     if (record.finish != Finish::unfinished) result_ = record.result;
@@ -62,7 +79,8 @@ class KeptGame {
   /// At least what such a game takes, with the allocator's share and the window's.
   static std::size_t bytes(std::size_t moves, std::size_t positions, std::size_t counts,
                            std::size_t start, std::size_t points) {
-    return sizeof(KeptGame) + 256 + moves * sizeof(Move) + positions * sizeof(Position) +
+    return sizeof(KeptGame) + 256 + moves * sizeof(Move) +
+           positions * (sizeof(Position) + values_each * sizeof(float)) +
            counts * sizeof(PolicyCount) + start + (CountsPoints<E> ? 2 * points : 0);
   }
 
@@ -77,6 +95,7 @@ class KeptGame {
   friend class SampleWriter;
 
   static constexpr float unknown = std::numeric_limits<float>::quiet_NaN();
+  static constexpr std::size_t values_each = ValuedByPlayer<Game> ? 2 * value_outputs<Game> : 0;
 
   struct Position {
     std::uint32_t moves_before;
@@ -84,10 +103,26 @@ class KeptGame {
     Estimate estimate;
   };
 
+  void keep_values(const PlayerTargets& targets, std::span<const int> movers, std::size_t steps) {
+    constexpr std::size_t count = value_outputs<Game>;
+    values_.resize(positions_.size() * values_each);
+    float* out = values_.data();
+    for (Position& kept : positions_) {
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t player = (movers[kept.moves_before] + i) % player_count<Game>;
+        out[i] = static_cast<float>(targets.n_step_return(kept.moves_before, player, steps));
+        out[count + i] = static_cast<float>(targets.searched(kept.moves_before, player));
+      }
+      kept.estimate = {out[count]};
+      out += values_each;
+    }
+  }
+
   std::string start_;
   std::vector<Move> moves_;
   std::vector<Position> positions_;
   std::vector<PolicyCount> counts_;
+  std::vector<float> values_;  ///< For each position, its row of `Samples::values`.
   FinalCount count_{.score = unknown};
   float result_ = unknown;
   float length_ = unknown;
@@ -111,6 +146,7 @@ class SampleWriter {
     require(out.globals, layout_.globals, "globals");
     require(out.policy, layout_.actions, "policy");
     if (!out.owners.empty()) require(out.owners, layout_.points(), "owners");
+    if (!out.values.empty()) require(out.values, KeptGame<E>::values_each, "values");
   }
 
   [[nodiscard]] std::size_t rows() const { return out_.targets.size() / Samples::target_count; }
@@ -126,10 +162,17 @@ class SampleWriter {
     write_policy(std::span(game.counts_).subspan(first, kept.counts_end - first), symmetry,
                  out_.policy.subspan(row * layout_.actions, layout_.actions));
     const float sign = position_->to_move() == 0 ? 1 : -1;
+    constexpr std::size_t each = KeptGame<E>::values_each;
+    const std::span<const float> values = std::span(game.values_).subspan(index * each, each);
+    if (!out_.values.empty()) std::ranges::copy(values, &out_.values[row * each]);
+    const float result = values.empty() ? sign * game.result_ : values[0];
     const std::array<float, Samples::target_count> targets{
-        sign * game.result_,      game.length_ - static_cast<float>(kept.moves_before),
-        sign * game.count_.score, kept.estimate.win_minus_loss,
-        kept.estimate.draw,       kept.estimate.extra};
+        result,
+        game.length_ - static_cast<float>(kept.moves_before),
+        sign * game.count_.score,
+        kept.estimate.win_minus_loss,
+        kept.estimate.draw,
+        kept.estimate.extra};
     std::ranges::copy(targets, &out_.targets[row * targets.size()]);
     if (out_.owners.empty()) return;
     const std::span<float> owners = out_.owners.subspan(row * layout_.points(), layout_.points());
@@ -158,6 +201,7 @@ class SampleWriter {
     for (const auto [action, count] : counts) sum += count;
     for (const auto [action, count] : counts) shares_[action] += count / sum;
     std::ranges::fill(out, -1.0f);
+    if (counts.empty()) return;  // A chance event.
     legal_.clear();
     position_->legal_moves(legal_);
     for (const auto move : legal_) {

@@ -4,12 +4,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "hornbeam/play/data/game_identity.hpp"
-#include "hornbeam/play/data/record.hpp"
 #include "hornbeam/play/selfplay/options.hpp"
+#include "hornbeam/play/selfplay/recorder.hpp"
 
 namespace hornbeam::detail {
 
@@ -23,15 +25,15 @@ class SelfplayGame {
   /// Refers to the first three arguments.
   SelfplayGame(const E& encoder, const SelfplayOptions& options,
                const SelfplayStyle<G, Rule>& style, std::uint64_t number, std::size_t tree_bytes)
-      : encoder_(encoder),
-        options_(options),
+      : options_(options),
         style_(style),
         tree_bytes_(tree_bytes),
         seed_(game_seed(options.seed, number)),
         random_(seed_),
-        record_{.number = number},
-        search_(open(), style.search, style.rule),
-        book_moves_(record_.moves.size()),
+        dice_(combine(seed_, 'd')),
+        recorder_(encoder, style.values, number),
+        search_(open(number), style.search, style.rule),
+        book_moves_(moves()),
         may_resign_(random_.uniform() >= options.playthrough) {
     SearchAccess::core(search_).tree.arena().expect_at_most(tree_bytes);
     search_.set_values(style.values);
@@ -64,54 +66,85 @@ class SelfplayGame {
     prepare();
   }
 
-  [[nodiscard]] std::size_t moves() const { return record_.moves.size(); }
-  GameRecord take_record() { return std::move(record_); }
+  [[nodiscard]] std::size_t moves() const { return recorder_.moves(); }
+  GameRecord take_record() { return std::move(recorder_.record()); }
 
  private:
   static constexpr bool rule_has_policy = SearchState<G, Rule, CompactPriors>::rule_has_policy();
 
   using Move = typename G::Move;
 
-  [[nodiscard]] int action(const G& position, Move move) const {
-    return action_of(encoder_, position, move, actions_);
-  }
+  struct Expectation {
+    ValueOf<G> value;
+    int player;
+  };
 
-  G open() {
-    const Opening<G> opening =
-        style_.opening ? style_.opening(record_.number, random_) : Opening<G>{};
-    record_.start = opening.start;
-    G position = start_of(encoder_, opening.start);
-    actions_ = layout_of(encoder_, position).actions;
+  G open(std::uint64_t number) {
+    const Opening<G> opening = style_.opening ? style_.opening(number, random_) : Opening<G>{};
+    G position = recorder_.start(opening.start);
     for (const Move move : opening.moves) {
       MoveList<Move> legal;
       position.legal_moves(legal);
       if (!legal.contains(move) || position.outcome()) {
         throw Error("move " + std::to_string(moves() + 1) + " of the opening of game " +
-                    std::to_string(record_.number) + " is not legal");
+                    std::to_string(number) + " is not legal");
       }
-      record_.moves.push_back({.action = action(position, move)});
+      const MoveKind kind = chance_moves(position) ? MoveKind::outcome : MoveKind::decision;
+      naming_the_move([&] { recorder_.add_unsearched(position, move, kind); });
       position.play(move);
     }
     return position;
   }
 
-  /// A search that is learnt from starts afresh, or its noise would act on only part of its visits.
+  /// Where the game breaks a promise outside the search, which names the moves itself.
+  template <class Work>
+  void naming_the_move(Work work) {
+    try {
+      work();
+    } catch (const GameFault& fault) {
+      throw Error("game " + std::to_string(recorder_.record().number) + ", move " +
+                  std::to_string(moves() + 1) + ": " + fault.what());
+    }
+  }
+
+  bool draw_full(Random& random) const {
+    return options_.fast_visits == 0 || random.uniform() < options_.full_share;
+  }
+
+  [[nodiscard]] bool at_limit() const { return moves() - book_moves_ >= options_.max_moves; }
+
   void begin_move(const Move* last) {
-    full_ = options_.fast_visits == 0 || random_.uniform() < options_.full_share;
-    if (last != nullptr && !full_ && options_.gumbel == 0) {
-      search_.advance(*last);
-    } else if (last != nullptr) {
-      G next = search_.position();
-      next.play(*last);
-      search_.reset(std::move(next));
+    full_ = draw_full(random_);
+    if (last != nullptr) go_past(*last);
+    if constexpr (OptsInToChance<G>) {
+      while (is_chance_event(search_.position()) && !at_limit()) naming_the_move([&] { roll(); });
     }
     if (const auto outcome = search_.position().outcome()) {
-      const float value =
-          estimate_of(encoder_, style_.values.of_outcome(*outcome, 0)).win_minus_loss;
-      return finish(Finish::rules, value + 0);  // Not -0.
+      naming_the_move([&] { recorder_.end_by_rules(*outcome); });
+      over_ = true;
+    } else if (at_limit()) {
+      recorder_.end_unfinished();
+      over_ = true;
+    } else {
+      prepare();
     }
-    if (moves() - book_moves_ >= options_.max_moves) return finish(Finish::unfinished, 0);
-    prepare();
+  }
+
+  /// A search that is learnt from starts afresh, or its noise would act on only part of its visits.
+  void go_past(Move move) {
+    if (!full_ && options_.gumbel == 0) return search_.advance(move);
+    G next = search_.position();
+    next.play(move);
+    search_.reset(std::move(next));
+  }
+
+  /// Chance events are learnt from as often as decisions, but by a draw of their own. Going by the
+  /// next search would leave out the outcomes that end the game.
+  void roll() {
+    const Move outcome = hornbeam::sample_outcome(search_.position(), dice_);
+    recorder_.add_unsearched(search_.position(), outcome,
+                             draw_full(dice_) ? MoveKind::learnt_outcome : MoveKind::outcome);
+    go_past(outcome);
   }
 
   void prepare() {
@@ -129,7 +162,7 @@ class SelfplayGame {
       wanted.noise = {options_.noise, options_.noise_alpha > 0 ? options_.noise_alpha : alpha()};
     }
     search_.set_options(wanted);
-    if (style_.before_search) style_.before_search(search_, expected_);
+    if (style_.before_search) style_.before_search(search_, expected());
   }
 
   [[nodiscard]] float alpha() const {
@@ -141,21 +174,25 @@ class SelfplayGame {
   void move(const Report<G>& report) {
     const G& position = search_.position();
     const int player = position.to_move();
-    const bool early = moves() - book_moves_ < options_.temperature_moves;
+    const bool early = decisions_++ < options_.temperature_moves;
     const double temperature = early ? options_.temperature : options_.final_temperature;
     const Move move = sample_move(report, options_.gumbel > 0 ? 0 : temperature,
                                   Random(random_.next()), rule_has_policy);
     const MoveReport<G>& played = *std::ranges::find(report.moves, move, &MoveReport<G>::move);
-    record_.moves.push_back({action(position, move), static_cast<std::uint32_t>(report.visits),
-                             estimate_of(encoder_, report.value),
-                             estimate_of(encoder_, report.moves.front().value),
-                             estimate_of(encoder_, played.value),
-                             full_ ? policy_of(report) : std::vector<PolicyCount>()});
-    if (resigns(player, record_.moves.back().best.win_minus_loss)) {
-      return finish(Finish::adjudicated, player == 0 ? -1 : 1);
+    const std::vector<PolicyCount> policy = full_ ? policy_of(report) : std::vector<PolicyCount>();
+    naming_the_move([&] { recorder_.add_searched(position, report, played, policy); });
+    if (resigns(player, recorder_.record().moves.back().best.win_minus_loss)) {
+      recorder_.end_by_resignation(player);
+      over_ = true;
+      return;
     }
-    expected_ = style_.values.cross(played.value, player, 1 - player);
+    expected_ = {played.value, player};
     begin_move(&move);
+  }
+
+  [[nodiscard]] ValueOf<G> expected() const {
+    if (!expected_) return {};
+    return style_.values.cross(expected_->value, expected_->player, search_.position().to_move());
   }
 
   /// With one visit, it is the network's own policy.
@@ -164,7 +201,7 @@ class SelfplayGame {
     std::vector<PolicyWeight> weights;
     weights.reserve(report.moves.size());
     for (const MoveReport<G>& move : report.moves) {
-      weights.push_back({action(search_.position(), move.move),
+      weights.push_back({recorder_.action(search_.position(), move.move),
                          counted ? static_cast<double>(move.visits) : move.policy});
     }
     return policy_counts(weights);
@@ -174,29 +211,24 @@ class SelfplayGame {
     int& turns = hopeless_turns_.at(player);
     turns = options_.resign_threshold > -1 && value < options_.resign_threshold ? turns + 1 : 0;
     if (turns < options_.resign_moves) return false;
-    if (!may_resign_ && record_.would_resign < 0) record_.would_resign = player;
+    int& first = recorder_.record().would_resign;
+    if (!may_resign_ && first < 0) first = player;
     return may_resign_;
   }
 
-  void finish(Finish how, float result) {
-    record_.finish = how;
-    record_.result = result;
-    over_ = true;
-  }
-
-  const E& encoder_;
   const SelfplayOptions& options_;
   const SelfplayStyle<G, Rule>& style_;
   std::size_t tree_bytes_;
   std::uint64_t seed_;
   Random random_;
-  GameRecord record_;
-  int actions_ = 0;
+  Random dice_;
+  GameRecorder<E> recorder_;
   Search<G, Rule> search_;
   std::size_t book_moves_;
   bool may_resign_;
-  std::array<int, 2> hopeless_turns_{};
-  ValueOf<G> expected_{};
+  std::size_t decisions_ = 0;
+  std::array<int, player_count<G>> hopeless_turns_{};
+  std::optional<Expectation> expected_;
   std::uint64_t visits_ = 0;
   bool full_ = true;
   bool over_ = false;

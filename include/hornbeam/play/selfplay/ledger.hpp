@@ -71,6 +71,7 @@ class SelfplayLedger {
     for (const MoveRecord& move : game.moves) {
       waiting_bytes_ += sizeof move + sizeof(PolicyCount) * move.policy.size();
     }
+    waiting_bytes_ += 2 * sizeof(float) * game.by_player.values.size();
     finished_.push_back(std::move(game));
     if (is_ripe()) news_.notify_one();
   }

@@ -47,14 +47,16 @@ struct SelfplayOptions {
   float noise_alpha = 0;     ///< At 0, ten divided by the number of legal moves.
   std::uint32_t gumbel = 0;  ///< If positive, Gumbel search replaces noise and temperature.
   double temperature = 1;
-  std::size_t temperature_moves = 30;  ///< Of both players, after the opening.
+  std::size_t temperature_moves = 30;  ///< Decisions of all players, after the opening.
   double final_temperature = 0;
 
   /// A player resigns once the best move's value has been below this for `resign_moves` turns.
+  /// It must stay off, at -1, in a game that is `ValuedByPlayer`.
   float resign_threshold = -1;
   int resign_moves = 3;
-  double playthrough = 0.1;      ///< The share of games without resignation, as a check on it.
-  std::size_t max_moves = 1000;  ///< Of both players. Then the game is stored as unfinished.
+  double playthrough = 0.1;  ///< The share of games without resignation, as a check on it.
+  /// Of all players and of chance. Then the game is stored as unfinished.
+  std::size_t max_moves = 1000;
 
   int threads = 1;        ///< That search. The caller's only writes chunks and reports.
   std::size_t batch = 0;  ///< 0 asks the evaluator.
@@ -98,7 +100,8 @@ struct SelfplayStyle {
   ValuesOf<G> values{};
   /// For the game of this number. Called from several threads, like the next.
   std::function<Opening<G>(std::uint64_t number, Random&)> opening{};
-  /// Called before each search, with what the last one expects for the player to move.
+  /// Called before each search, with what the last one expects for the player to move. That
+  /// is the value of the last decision, whatever rewards and outcomes have followed it.
   std::function<void(Search<G, Rule>&, const ValueOf<G>& expected)> before_search{};
   /// Asked about once a second, on the caller's thread. Games go on with the network it returns.
   std::function<std::optional<SelfplayNetwork<G>>()> newer_network{};

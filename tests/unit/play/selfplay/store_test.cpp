@@ -82,9 +82,9 @@ TEST_CASE("files that are sound but not ours stay where they are") {
   CHECK_THAT(shelf.warnings, mentions("net.safetensors: is not a chunk"));
   CHECK_THROWS_WITH(shelf.open("chess"), mentions("holds games of connect-four, not of chess"));
   detail::Safetensors later = detail::parse_safetensors(detail::chunk_bytes(chunk_of(1, 1)));
-  later.metadata["version"] = "3";
+  later.metadata["version"] = "4";
   write(shelf.path / "later.safetensors", detail::serialise(later));
-  CHECK_THROWS_WITH(shelf.open(), mentions("later.safetensors: has version 3"));
+  CHECK_THROWS_WITH(shelf.open(), mentions("later.safetensors: has version 4"));
   CHECK_FALSE(std::filesystem::exists(shelf.path / "refused"));
 }
 
