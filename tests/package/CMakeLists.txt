@@ -39,6 +39,10 @@ add_test(NAME latent-model COMMAND latent-model)
 set_tests_properties(latent-model PROPERTIES PASS_REGULAR_EXPRESSION
                      "^pushes -1 .* to .0[.]0[0-4], expecting 9[.][0-9]+\n$")
 
+add_test(NAME pig COMMAND pig)
+set_tests_properties(pig PROPERTIES PASS_REGULAR_EXPRESSION
+                     "^(Rollouts won [0-6] of 6 games[^\n]*\n)+$")
+
 # Self-play would find its games done, if they were left from an earlier run.
 set(games ${CMAKE_CURRENT_BINARY_DIR}/own-network-games)
 add_test(NAME own-network.clean COMMAND ${CMAKE_COMMAND} -E rm -rf ${games})
