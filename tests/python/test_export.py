@@ -15,6 +15,10 @@ POSITIONS = {
     "connect-four": [("", ""), ("", "3 3 3 3 3 3 2")],
     "chess": [("", "e4 d5 exd5"), ("r3k3/1P6/8/8/8/8/6p1/4K2R b Kq - 40 60", "")],
     "go": [(hb.go_start(9), "C3 D3 pass"), (hb.go_start(19, komi=6.5, rules="japanese"), "Q16")],
+    "pig": [("", "roll 6"), ("", "roll 6 hold roll 2"), ("", "roll 1 roll 3 hold roll")],
+    "orchard": [
+        ("", " ".join(["1 0"] * days + ["1"] * waits)) for days in range(4) for waits in (0, 1)
+    ],
 }
 
 
@@ -51,7 +55,9 @@ class Export(FolderTest):
         self.assertEqual(ours.generation, 9)
         positions = [hb.Position(game, start, moves.split()) for start, moves in POSITIONS[game]]
         found, wanted = (
-            np.concatenate([[*e.value, *e.priors.values()] for e in evaluator.evaluate(positions)])
+            np.concatenate(
+                [[*e.value, *e.values, *e.priors.values()] for e in evaluator.evaluate(positions)]
+            )
             for evaluator in (ours, hb.from_torch(game, network))
         )
         self.assertGreater(len(set(wanted)), 10)

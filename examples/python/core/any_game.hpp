@@ -12,6 +12,7 @@
 
 #include "hornbeam/play/match.hpp"
 #include "hornbeam/play/selfplay.hpp"
+#include "hornbeam/play/series.hpp"
 #include "hornbeam/play/window.hpp"
 
 #include "engines/common/settings.hpp"
@@ -26,12 +27,27 @@ struct OfGame {
   const AnyGame* game = nullptr;
 };
 
+/// What a game's traits say of its values; see value_layout.hpp.
+struct ValueLayout {
+  int players = 2;
+  bool chance = false;
+  ValueKind kind = ValueKind::wdl;
+  int outputs = 3;
+  float bound = 1;
+};
+
+/// For each player, by its number.
+using Numbers = std::vector<float>;
+
 class AnyPosition : public OfGame {
  public:
   [[nodiscard]] virtual std::unique_ptr<AnyPosition> copy() const = 0;
   [[nodiscard]] virtual int to_move() const = 0;
-  /// For player 0.
-  [[nodiscard]] virtual std::optional<float> result() const = 0;
+  [[nodiscard]] virtual std::optional<Numbers> results() const = 0;
+  /// The plain sums since the start.
+  [[nodiscard]] virtual std::vector<double> rewards() const = 0;
+  /// Of the legal moves. Empty unless chance is to move.
+  [[nodiscard]] virtual std::vector<float> probabilities() const = 0;
   [[nodiscard]] virtual std::vector<std::string> legal_moves() const = 0;
   [[nodiscard]] virtual int action(const std::string& move) const = 0;
   [[nodiscard]] virtual std::string move_of(int action) const = 0;
@@ -54,7 +70,8 @@ struct ArrayBatch {
   std::vector<float> planes{};
   std::vector<float> globals{};
   std::vector<float> logits{};
-  std::vector<Estimate> estimates{};
+  std::size_t value_outputs = 0;
+  std::vector<float> values{};  ///< For each row, an `Estimate` or the numbers from the mover on.
 };
 
 /// May take the inputs away.
@@ -67,11 +84,13 @@ struct MoveFinding {
   float policy = 0;
   Estimate value{};
   std::vector<std::string> line{};
+  Numbers values{};
 };
 
 /// What a search or an evaluator found.
 struct Findings {
   Estimate value{};
+  Numbers values{};
   std::vector<MoveFinding> moves{};
   std::uint64_t visits = 0;
   Counters counters{};
@@ -85,6 +104,7 @@ struct SearchChoices {
   std::optional<float> exploration{};
   RootNoise noise{};
   std::uint32_t gumbel = 0;
+  std::optional<float> discount{};
 };
 
 struct SearchLimits {
@@ -117,6 +137,7 @@ struct Contestant {
   const AnyNetwork* network = nullptr;
   std::uint64_t visits = 0;
   SearchChoices choices{};
+  std::size_t batch = 0;
 };
 
 using Positions = std::vector<const AnyPosition*>;
@@ -127,6 +148,7 @@ class AnyGame {
   virtual ~AnyGame() = default;
 
   [[nodiscard]] virtual Layout layout() const = 0;
+  [[nodiscard]] virtual ValueLayout value_layout() const = 0;
   /// For each action, from * points + to. Empty unless moves go from one point to another.
   [[nodiscard]] virtual std::vector<int> action_pairs() const = 0;
   [[nodiscard]] virtual std::unique_ptr<AnyPosition> position(const std::string& start) const = 0;
@@ -143,11 +165,14 @@ class AnyGame {
   [[nodiscard]] virtual std::unique_ptr<AnyWindow> window(const WindowOptions& options) const = 0;
   /// Game n starts from opening n, modulo their number.
   virtual SelfplayProgress selfplay(const AnyNetwork& network, Store& store,
-                                    const SelfplayOptions& options, const Positions& openings,
-                                    const NewerNetwork& newer) const = 0;
+                                    const SelfplayOptions& options, std::optional<float> discount,
+                                    const Positions& openings, const NewerNetwork& newer) const = 0;
   [[nodiscard]] virtual MatchScore match(const Contestant& first, const Contestant& second,
                                          const Positions& openings,
                                          const MatchOptions& options) const = 0;
+  [[nodiscard]] virtual std::vector<MeanScore> series(const std::vector<Contestant>& entrants,
+                                                      const Positions& openings,
+                                                      const SeriesOptions& options) const = 0;
 };
 
 /// By name. It is filled before the module is imported.

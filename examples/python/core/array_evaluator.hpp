@@ -23,6 +23,7 @@ class ArrayEvaluator {
     Layout layout;
     EncodedPosition input;
     std::vector<int> actions;
+    int player = 0;
   };
   using Inputs = std::vector<Row>;
 
@@ -43,6 +44,8 @@ class ArrayEvaluator {
     row.layout = layout_of(encoder_, leaf.position());
     row.input.encode(encoder_, leaf.position(), row.layout);
     row.actions.clear();
+    row.player = leaf.position().to_move();
+    if (!needs_policy(leaf)) return;
     for (const auto move : leaf.moves()) {
       row.actions.push_back(action_of(encoder_, leaf.position(), move, row.layout.actions));
     }
@@ -72,13 +75,25 @@ class ArrayEvaluator {
           std::span(batch.planes).subspan(i * row_size, row_size),
           std::span(batch.globals).subspan(i * layout.globals, layout.globals));
     }
+    constexpr std::size_t outputs = value_outputs<G>;
+    batch.value_outputs = outputs;
     function_(batch);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Result<G> result = results[rows[i]];
       std::ranges::transform(inputs[rows[i]].actions, result.priors().begin(),
                              [&](int action) { return batch.logits[i * layout.actions + action]; });
-      softmax(result.priors(), policy_temperature_, result.priors());
-      result.value() = value_of(encoder_, batch.estimates[i]);
+      if (needs_policy(result)) softmax(result.priors(), policy_temperature_, result.priors());
+      result.value() =
+          read_value(std::span(batch.values).subspan(i * outputs, outputs), inputs[rows[i]].player);
+    }
+  }
+
+  [[nodiscard]] ValueOf<G> read_value(std::span<const float> numbers,
+                                      [[maybe_unused]] int player) const {
+    if constexpr (ValuedByPlayer<G>) {
+      return value_from_mover<G>(numbers, player);
+    } else {
+      return value_of(encoder_, {numbers[0], numbers[1], numbers[2]});
     }
   }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,8 +35,18 @@ inline nb::object to_numpy(std::vector<float> values, const std::vector<std::siz
 }
 
 inline nb::tuple to_python(const Layout& layout) {
+  const ValueLayout values = registered_games().at(layout.game)->value_layout();
+  constexpr std::array kinds{"wdl", "bounded", "returns"};
   return nb::make_tuple(layout.game, layout.width, layout.height, layout.planes, layout.actions,
-                        layout.globals, layout.symmetries);
+                        layout.globals, layout.symmetries, values.players, values.chance,
+                        kinds.at(static_cast<std::size_t>(values.kind)), values.outputs,
+                        values.bound);
+}
+
+inline nb::tuple to_python(std::span<const float> numbers) {
+  nb::list all;
+  for (const float number : numbers) all.append(number);
+  return nb::tuple(all);
 }
 
 inline nb::tuple to_python(const Estimate& value) {
@@ -50,10 +62,10 @@ inline nb::tuple to_python(const Findings& found) {
   nb::list moves;
   for (const MoveFinding& move : found.moves) {
     moves.append(nb::make_tuple(move.move, move.visits, move.prior, move.policy,
-                                to_python(move.value), move.line));
+                                to_python(move.value), move.line, to_python(move.values)));
   }
   return nb::make_tuple(to_python(found.value), moves, found.visits, found.counters.evaluations,
-                        found.counters.cache_hits, found.seconds);
+                        found.counters.cache_hits, found.seconds, to_python(found.values));
 }
 
 inline nb::tuple to_python(const SelfplayProgress& now) {
@@ -64,15 +76,21 @@ inline nb::tuple to_python(const SelfplayProgress& now) {
 }
 
 inline nb::tuple to_python(const GameRecord& game) {
+  const PlayerRecord& stored = game.by_player;
   nb::list moves;
+  const auto row = [&](std::span<const float> all) {
+    return to_python(all.subspan(moves.size() * stored.players(), stored.players()));
+  };
   for (const MoveRecord& move : game.moves) {
     nb::dict policy;
     for (const auto [action, count] : move.policy) policy[nb::int_(action)] = count;
     moves.append(nb::make_tuple(move.action, policy, move.visits, to_python(move.best),
-                                to_python(move.root), to_python(move.played)));
+                                to_python(move.root), to_python(move.played),
+                                static_cast<int>(move.kind), row(stored.values),
+                                row(stored.rewards)));
   }
   return nb::make_tuple(game.number, moves, game.result, static_cast<int>(game.finish), game.start,
-                        game.would_resign);
+                        game.would_resign, to_python(stored.outcome), stored.discount);
 }
 
 /// Reads the attributes of one object, and names any that has the wrong type or range.
@@ -98,7 +116,9 @@ inline MoveRecord move_from(nb::handle object, int actions) {
   MoveRecord move{.root = estimate_from(object.attr("root")),
                   .best = estimate_from(object.attr("best")),
                   .played = estimate_from(object.attr("played"))};
-  Attributes{object}("action", move.action)("visits", move.visits);
+  int kind = 0;
+  Attributes{object}("action", move.action)("visits", move.visits)("kind", kind);
+  move.kind = static_cast<MoveKind>(kind);
   std::vector<PolicyWeight> weights;
   for (const auto [action, weight] : nb::dict(object.attr("policy"))) {
     weights.push_back({std::clamp(nb::cast<int>(action), -1, actions), nb::cast<double>(weight)});
@@ -107,13 +127,32 @@ inline MoveRecord move_from(nb::handle object, int actions) {
   return move;
 }
 
-inline GameRecord game_from(nb::handle object, int actions) {
+/// Appends an attribute that has a number for each player. If it is empty, all are 0.
+inline void append_numbers(nb::handle object, const char* name, std::size_t players, Numbers& all) {
+  Numbers numbers;
+  Attributes{object}(name, numbers);
+  if (numbers.empty()) numbers.resize(players);
+  if (numbers.size() != players) {
+    throw Error(std::string("`") + name + "` has " + std::to_string(numbers.size()) +
+                " numbers, but this game stores " + std::to_string(players));
+  }
+  all.insert(all.end(), numbers.begin(), numbers.end());
+}
+
+/// `players` is 0 unless the game is `ValuedByPlayer`.
+inline GameRecord game_from(nb::handle object, int actions, std::size_t players) {
   GameRecord game;
   int finish = 0;
   Attributes{object}("number", game.number)("start", game.start)("result", game.result)(
       "finish", finish)("would_resign", game.would_resign);
   game.finish = static_cast<Finish>(finish);
-  for (const nb::handle move : object.attr("moves")) game.moves.push_back(move_from(move, actions));
+  Attributes{object}("discount", game.by_player.discount);
+  append_numbers(object, "results", players, game.by_player.outcome);
+  for (const nb::handle move : object.attr("moves")) {
+    game.moves.push_back(move_from(move, actions));
+    append_numbers(move, "values", players, game.by_player.values);
+    append_numbers(move, "rewards", players, game.by_player.rewards);
+  }
   return game;
 }
 
@@ -129,7 +168,7 @@ inline SearchChoices choices_from(nb::handle object) {
   SearchChoices choices;
   const Attributes read{object};
   read("seed", choices.seed)("memory_mb", choices.memory_mb)("uct", choices.uct);
-  read("exploration", choices.exploration)("gumbel", choices.gumbel);
+  read("exploration", choices.exploration)("gumbel", choices.gumbel)("discount", choices.discount);
   read("noise", choices.noise.fraction)("noise_alpha", choices.noise.alpha);
   return choices;
 }

@@ -27,6 +27,12 @@ class GameOf final : public AnyGame {
   [[nodiscard]] Layout layout() const override { return spec_.encoder.layout(); }
   [[nodiscard]] std::vector<int> action_pairs() const override { return spec_.action_pairs; }
 
+  [[nodiscard]] ValueLayout value_layout() const override {
+    ValueLayout shape{player_count<G>, HasChance<G>, value_kind<G>, value_outputs<G>};
+    if constexpr (ValuedByPlayer<G>) shape.bound = value_bound<G>();
+    return shape;
+  }
+
   [[nodiscard]] std::unique_ptr<AnyPosition> position(const std::string& start) const override {
     auto made = std::make_unique<PositionOf<Spec>>(spec_, start);
     made->game = this;
@@ -60,7 +66,9 @@ class GameOf final : public AnyGame {
     std::vector<Findings> all;
     for (const Evaluation<G>& found : hornbeam::evaluate<G>(evaluator_of(network), games)) {
       const G& position = games[all.size()];
-      Findings& next = all.emplace_back(Findings{estimate_of(spec_.encoder, found.value)});
+      const int player = position.to_move();
+      Findings& next = all.emplace_back(Findings{estimate_for(spec_.encoder, found.value, player),
+                                                 spec_.numbers(found.value, player)});
       for (std::size_t i = 0; i < found.moves.size(); ++i) {
         next.moves.push_back(
             {.move = spec_.text(position, found.moves[i]), .prior = found.priors[i]});
@@ -79,10 +87,12 @@ class GameOf final : public AnyGame {
   }
 
   SelfplayProgress selfplay(const AnyNetwork& network, Store& store, const SelfplayOptions& options,
-                            const Positions& openings, const NewerNetwork& newer) const override {
+                            std::optional<float> discount, const Positions& openings,
+                            const NewerNetwork& newer) const override {
     std::vector<Opening<G>> book;
     for (const AnyPosition* position : openings) book.push_back(ours(*position).opening);
     auto style = spec_.style;
+    style.values = spec_.values(discount);
     if (!book.empty()) {
       style.opening = [&](std::uint64_t number, Random&) { return book[number % book.size()]; };
     }
@@ -96,7 +106,21 @@ class GameOf final : public AnyGame {
   [[nodiscard]] MatchScore match(const Contestant& first, const Contestant& second,
                                  const Positions& openings,
                                  const MatchOptions& options) const override {
-    return play_match<G>(games_of(openings), players(first), players(second), options);
+    if constexpr (player_count<G> == 2) {
+      return play_match<G>(games_of(openings), players(first), players(second), options);
+    } else {
+      throw Error("a match is for two players, but " + layout().game + " has " +
+                  std::to_string(player_count<G>) + ". Play a series.");
+    }
+  }
+
+  [[nodiscard]] std::vector<MeanScore> series(const std::vector<Contestant>& entrants,
+                                              const Positions& openings,
+                                              const SeriesOptions& options) const override {
+    std::vector<MakePlayer<G>> makers;
+    makers.reserve(entrants.size());
+    for (const Contestant& entrant : entrants) makers.push_back(players(entrant));
+    return play_series<G>(games_of(openings), makers, options);
   }
 
  private:
@@ -137,7 +161,8 @@ class GameOf final : public AnyGame {
       return
           [&, player = std::shared_ptr(spec_.player(choices))](const G& position, auto /*moves*/) {
             return std::optional(
-                player->analyze(position, evaluator, {.visits = who.visits}).best_move);
+                player->analyze(position, evaluator, {.visits = who.visits, .batch = who.batch})
+                    .best_move);
           };
     };
   }
@@ -145,7 +170,7 @@ class GameOf final : public AnyGame {
   [[nodiscard]] MakePlayer<G> players(const Contestant& who) const {
     if (spec_.player_plays_matches && !who.choices.uct) return own_players(who);
     // An evaluator that answers on the spot would only be made weaker by batches.
-    const std::size_t batch = who.choices.uct ? 1 : 0;
+    const std::size_t batch = who.batch > 0 ? who.batch : who.choices.uct ? 1 : 0;
     return [this, &who, batch, &evaluator = evaluator_of(*who.network)](std::size_t number) {
       return [&, number, batch](const G& position, auto moves) {
         SearchChoices choices = who.choices;

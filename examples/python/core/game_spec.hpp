@@ -15,6 +15,11 @@
 
 namespace hornbeam::python {
 
+template <class G>
+concept HasChance = GameTraits<G>::chance;
+template <class G>
+concept HasRewards = GameTraits<G>::rewards;
+
 /// A game's own rule or UCT, chosen at run time so that the search is compiled once.
 template <class Rule>
 struct OwnOrUct {
@@ -73,7 +78,30 @@ struct GameSpec {
   }
 
   [[nodiscard]] int action(const G& position, Move move) const {
-    return action_of(encoder, position, move, layout_of(encoder, position).actions);
+    return stored_action(encoder, position, move, layout_of(encoder, position).actions);
+  }
+
+  /// What each player gets of a value that `viewer` sees.
+  [[nodiscard]] Numbers numbers(const ValueOf<G>& value, int viewer) const {
+    if constexpr (ValuedByPlayer<G>) {
+      const PlayerNumbers<G> all = by_player<G>(value, viewer);
+      return {all.begin(), all.end()};
+    } else {
+      const float own = estimate_of(encoder, value).win_minus_loss;
+      return viewer == 0 ? Numbers{own, 0 - own} : Numbers{0 - own, own};  // Never -0.
+    }
+  }
+
+  /// The game's value model, with this discount if there is one.
+  [[nodiscard]] ValuesOf<G> values(std::optional<float> discount) const {
+    ValuesOf<G> model = style.values;
+    if constexpr (value_kind<G> == ValueKind::returns) {
+      model.discount = discount.value_or(model.discount);
+    } else if (discount) {
+      throw Error("a discount needs a game with returns, and " + encoder.layout().game +
+                  " has none");
+    }
+    return model;
   }
 
   /// Without the trait `move_text`, a move is called by its action.
@@ -108,7 +136,7 @@ struct GameSpec {
       puct_of(rule.own).c_init = *choices.exploration;
     }
     Search made(position, options, rule);
-    made.set_values(style.values);
+    made.set_values(values(choices.discount));
     return made;
   }
 };

@@ -53,13 +53,12 @@ ArrayFunction array_function(nb::object function) {
         to_numpy(std::move(batch.planes),
                  {batch.rows, size(layout.planes), size(layout.height), size(layout.width)}),
         to_numpy(std::move(batch.globals), {batch.rows, size(layout.globals)}), layout.actions));
-    if (logits.size() != batch.rows * layout.actions || values.size() != 3 * batch.rows) {
+    if (logits.size() != batch.rows * layout.actions ||
+        values.size() != batch.rows * batch.value_outputs) {
       throw Error("the evaluator's arrays have the wrong size");
     }
     batch.logits.assign(logits.data(), logits.data() + logits.size());
-    for (const float* row = values.data(); batch.estimates.size() < batch.rows; row += 3) {
-      batch.estimates.push_back({row[0], row[1], row[2]});
-    }
+    batch.values.assign(values.data(), values.data() + values.size());
   };
 }
 
@@ -80,7 +79,9 @@ void bind_positions(nb::module_& module) {
   nb::class_<AnyPosition>(module, "Position")
       .def("copy", &AnyPosition::copy)
       .def("to_move", &AnyPosition::to_move)
-      .def("result", &AnyPosition::result)
+      .def("results", &AnyPosition::results)
+      .def("rewards", &AnyPosition::rewards)
+      .def("probabilities", &AnyPosition::probabilities)
       .def("legal_moves", &AnyPosition::legal_moves)
       .def("action", &AnyPosition::action)
       .def("move_of", &AnyPosition::move_of)
@@ -149,8 +150,12 @@ void bind_store(nb::module_& module) {
     });
   };
   const auto add = [](Store& store, nb::handle origin, const nb::iterable& games) {
-    Chunk chunk{store.game(), game_named(store.game()).layout().actions, origin_from(origin)};
-    for (const nb::handle game : games) chunk.games.push_back(game_from(game, chunk.actions));
+    const AnyGame& rules = game_named(store.game());
+    const ValueLayout values = rules.value_layout();
+    const std::size_t players = values.kind == ValueKind::wdl ? 0 : values.players;
+    Chunk chunk{store.game(), rules.layout().actions, origin_from(origin)};
+    for (const nb::handle game : games)
+      chunk.games.push_back(game_from(game, chunk.actions, players));
     return unlocked([&] { return store.add(std::move(chunk)); });
   };
   const auto read = [](Store& store, const std::string& name) {
@@ -179,13 +184,13 @@ void bind_store(nb::module_& module) {
 
 void bind_window(nb::module_& module) {
   module.def("window", [](const std::string& game, std::size_t bytes, std::uint64_t least,
-                          double growth, double exponent) {
-    return game_named(game).window({bytes, least, growth, exponent});
+                          double growth, double exponent, std::size_t return_steps) {
+    return game_named(game).window({bytes, least, growth, exponent, return_steps});
   });
   const auto sample = [](const AnyWindow& window, std::uint64_t seed,
-                         const std::array<Floats, 5>& out) {
-    const Samples arrays{span_of(out[0]), span_of(out[1]), span_of(out[2]), span_of(out[3]),
-                         span_of(out[4])};
+                         const std::array<Floats, 6>& out) {
+    const Samples arrays{span_of(out[0]), span_of(out[1]), span_of(out[2]),
+                         span_of(out[3]), span_of(out[4]), span_of(out[5])};
     unlocked([&] { window.sample(seed, arrays); });
   };
   nb::class_<AnyWindow>(module, "Window")
@@ -201,6 +206,8 @@ void bind_window(nb::module_& module) {
 nb::tuple play_self(const AnyNetwork& network, Store& store, nb::handle settings,
                     const Positions& openings, nb::handle plan) {
   SelfplayOptions options = selfplay_options_from(settings);
+  std::optional<float> discount;
+  Attributes{settings}("discount", discount);
   Attributes{plan}("games", options.games)("first_game", options.first_game);
   Attributes{plan}("worker", options.worker)("generation", options.generation)("run", options.run);
   options.progress = [&](const SelfplayProgress& now) {
@@ -213,8 +220,8 @@ nb::tuple play_self(const AnyNetwork& network, Store& store, nb::handle settings
     const nb::object found = plan.attr("newer")();
     return found.is_none() ? nullptr : nb::cast<std::shared_ptr<AnyNetwork>>(found);
   };
-  return to_python(
-      unlocked([&] { return network.game->selfplay(network, store, options, openings, newer); }));
+  return to_python(unlocked(
+      [&] { return network.game->selfplay(network, store, options, discount, openings, newer); }));
 }
 
 nb::tuple score_to_python(const MatchScore& score) {
@@ -222,24 +229,50 @@ nb::tuple score_to_python(const MatchScore& score) {
   return nb::make_tuple(score.wins, score.draws, score.losses, elo.elo, elo.low, elo.high);
 }
 
-/// A player is a network, its visits and its options.
-nb::tuple play_games(const nb::tuple& first, const nb::tuple& second, const Positions& openings,
-                     std::size_t games, int parallel, std::size_t max_moves, nb::handle progress) {
-  const auto contestant = [](const nb::tuple& player) {
-    return Contestant{nb::cast<const AnyNetwork*>(player[0]), nb::cast<std::uint64_t>(player[1]),
-                      choices_from(player[2])};
-  };
-  const std::array both{contestant(first), contestant(second)};
+Contestant contestant_from(nb::handle player) {
+  Contestant who{.network = nb::cast<const AnyNetwork*>(player.attr("evaluator").attr("_core")),
+                 .choices = choices_from(player.attr("options"))};
+  Attributes{player}("visits", who.visits)("batch", who.batch);
+  return who;
+}
+
+nb::tuple play_games(nb::handle first, nb::handle second, const Positions& openings,
+                     std::size_t games, int parallel, std::size_t max_moves, std::uint64_t seed,
+                     nb::handle progress) {
+  const std::array both{contestant_from(first), contestant_from(second)};
   const MatchOptions options{.games = games,
                              .parallel = parallel,
                              .max_moves = max_moves,
-                             .progress = [&](const PlayedGame&, const MatchScore& score) {
-                               check_interrupt();
-                               const nb::gil_scoped_acquire lock;
-                               progress(score_to_python(score));
-                             }};
+                             .progress =
+                                 [&](const PlayedGame&, const MatchScore& score) {
+                                   check_interrupt();
+                                   const nb::gil_scoped_acquire lock;
+                                   progress(score_to_python(score));
+                                 },
+                             .seed = seed};
   return score_to_python(
       unlocked([&] { return both[0].network->game->match(both[0], both[1], openings, options); }));
+}
+
+/// There is at least one player.
+nb::list play_rotations(const nb::list& players, const Positions& openings, std::size_t games,
+                        int parallel, std::size_t max_moves, std::uint64_t seed,
+                        nb::handle progress) {
+  std::vector<Contestant> entrants;
+  for (const nb::handle player : players) entrants.push_back(contestant_from(player));
+  const auto tell = [&](std::size_t game, std::span<const double> scores) {
+    check_interrupt();
+    const nb::gil_scoped_acquire lock;
+    progress(game, std::vector(scores.begin(), scores.end()));
+  };
+  const SeriesOptions options{games, parallel, max_moves, seed, tell};
+  const AnyGame& game = *entrants.front().network->game;
+  nb::list all;
+  for (const MeanScore& score :
+       unlocked([&] { return game.series(entrants, openings, options); })) {
+    all.append(nb::make_tuple(score.games, score.mean, score.low, score.high, score.wins));
+  }
+  return all;
 }
 
 using TensorParts = std::tuple<std::string, std::vector<std::uint64_t>, nb::bytes>;
@@ -265,6 +298,7 @@ void bind(nb::module_& module) {
   bind_window(module);
   module.def("selfplay", play_self);
   module.def("match", play_games);
+  module.def("series", play_rotations);
   module.def("safetensors_bytes", safetensors_bytes);
   module.def("usable_cores", tools::usable_cores);
   module.def("write_durably", [](const std::filesystem::path& path, const nb::bytes& bytes) {

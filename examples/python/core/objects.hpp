@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -60,10 +61,23 @@ class PositionOf final : public AnyPosition {
   [[nodiscard]] int to_move() const override { return position.to_move(); }
   [[nodiscard]] Layout layout() const override { return layout_of(spec_.encoder, position); }
 
-  [[nodiscard]] std::optional<float> result() const override {
+  [[nodiscard]] std::optional<Numbers> results() const override {
     const auto outcome = position.outcome();
     if (!outcome) return std::nullopt;
-    return estimate_of(spec_.encoder, spec_.style.values.of_outcome(*outcome, 0)).win_minus_loss;
+    return spec_.numbers(spec_.style.values.of_outcome(*outcome, 0), 0);
+  }
+
+  [[nodiscard]] std::vector<double> rewards() const override {
+    return {rewards_.begin(), rewards_.end()};
+  }
+
+  [[nodiscard]] std::vector<float> probabilities() const override {
+    std::vector<float> all;
+    if constexpr (HasChance<G>) {
+      if (!is_chance_event(position)) return all;
+      for (const Move move : legal()) all.push_back(static_cast<float>(position.probability(move)));
+    }
+    return all;
   }
 
   [[nodiscard]] std::vector<std::string> legal_moves() const override {
@@ -84,7 +98,15 @@ class PositionOf final : public AnyPosition {
   }
 
   void play(const std::string& move) override {
-    position.play(opening.moves.emplace_back(spec_.legal_move(position, move)));
+    const Move next = opening.moves.emplace_back(spec_.legal_move(position, move));
+    if constexpr (HasRewards<G>) {
+      const int mover = position.to_move();
+      const Numbers gains = spec_.numbers(position.play(next), mover);
+      for (std::size_t player = 0; player < gains.size(); ++player)
+        rewards_[player] += gains[player];
+    } else {
+      position.play(next);
+    }
   }
 
   void encode(float* planes, float* globals) const override {
@@ -107,6 +129,7 @@ class PositionOf final : public AnyPosition {
   }
 
   const Spec& spec_;
+  std::array<double, player_count<G>> rewards_{};
 };
 
 template <class Spec>
@@ -126,11 +149,12 @@ class SearchOf final : public AnySearch {
     if (limits.seconds) options.time = Seconds(*limits.seconds);
     if (limits.poll) options.progress = [&](const Report<G>& /*report*/) { limits.poll(); };
     const Report<G> report = search(own<NetworkOf<G>>(network, game_), options);
-    Findings found{
-        estimate(report.value), {}, report.visits, report.counters, report.elapsed.count()};
+    Findings found{estimate(report.value), numbers(report.value), {},
+                   report.visits,          report.counters,       report.elapsed.count()};
     for (const MoveReport<G>& move : report.moves) {
       found.moves.push_back({spec_.text(search_.position(), move.move), move.visits, move.prior,
-                             move.policy, estimate(move.value), names(move.line)});
+                             move.policy, estimate(move.value), names(move.line),
+                             numbers(move.value)});
     }
     return found;
   }
@@ -158,7 +182,11 @@ class SearchOf final : public AnySearch {
   }
 
   [[nodiscard]] Estimate estimate(const ValueOf<G>& value) const {
-    return estimate_of(spec_.encoder, value);
+    return estimate_for(spec_.encoder, value, search_.position().to_move());
+  }
+
+  [[nodiscard]] Numbers numbers(const ValueOf<G>& value) const {
+    return spec_.numbers(value, search_.position().to_move());
   }
 
   [[nodiscard]] std::vector<std::string> names(const std::vector<typename G::Move>& line) const {

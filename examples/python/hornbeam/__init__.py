@@ -11,10 +11,10 @@ from .evaluator import (
     uniform,
 )
 from .game import Estimate, Layout, Position, games, go_start, layout
-from .matches import MatchResult, Player, match
+from .matches import MatchResult, MeanScore, Player, match, series
 from .search import MoveReport, Report, Search, SearchOptions
 from .self_play import SelfplayOptions, SelfplayProgress, selfplay
-from .store import Finish, GameRecord, MoveRecord, Origin, Store
+from .store import Finish, GameRecord, MoveKind, MoveRecord, Origin, Store
 from .window import Samples, Window
 
 __all__ = [
@@ -26,6 +26,8 @@ __all__ = [
     "GameRecord",
     "Layout",
     "MatchResult",
+    "MeanScore",
+    "MoveKind",
     "MoveRecord",
     "MoveReport",
     "Origin",
@@ -48,5 +50,6 @@ __all__ = [
     "match",
     "rollouts",
     "selfplay",
+    "series",
     "uniform",
 ]

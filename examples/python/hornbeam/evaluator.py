@@ -23,6 +23,9 @@ BatchFunction = Callable[[Floats, Floats], tuple[ArrayLike, ArrayLike]]
 class Evaluation:
     value: Estimate
     priors: dict[str, float]
+    """At a chance event, the game's probabilities."""
+    values: tuple[float, ...] = ()
+    """For each player, by its number."""
 
 
 class Evaluator:
@@ -48,8 +51,8 @@ class Evaluator:
         """As one batch, with no search."""
         found = self._core.evaluate([position._core.copy() for position in positions])
         return [
-            Evaluation(Estimate(*value), {move[0]: move[2] for move in moves})
-            for value, moves, *_ in found
+            Evaluation(Estimate(*value), {move[0]: move[2] for move in moves}, values)
+            for value, moves, *_, values in found
         ]
 
 
@@ -86,20 +89,28 @@ def from_function(game: str, function: BatchFunction, *, batch: int = 64) -> Eva
     """`function(planes, globals)` returns the policy's logits and the values.
 
     The planes are [row, plane, y, x], all of one board size, and the logits [row, action]. The
-    values are [row] from -1 to 1, or [row, 3] as in `Estimate`, for the player to move. Only this
-    call holds the GIL, and it may come from any of a search's threads.
+    values are [row] from -1 to 1, or [row, 3] as in `Estimate`, for the player to move. In a game
+    with a number for each player they are [row, `Layout.value_outputs`]: first the mover's, then
+    those of the players with the next numbers. The logits of a chance event are ignored.
+
+    Only this call holds the GIL, and it may come from any of a search's threads.
     """
     if batch < 1:
         raise Error(f"batch must be at least 1, not {batch}")
+    shape = layout(game)
+    width = shape.value_outputs
+    one_will_do = shape.value_kind == "wdl" or width == 1
 
     def checked(planes: Floats, numbers: Floats, actions: int) -> tuple[Floats, Floats]:
         rows = len(planes)
         logits, values = (np.asarray(part, np.float32) for part in function(planes, numbers))
         if logits.shape != (rows, actions):
             raise Error(f"the evaluator's logits are {logits.shape}, not {(rows, actions)}")
-        if values.shape not in [(rows,), (rows, 1), (rows, 3)]:
-            raise Error(f"the evaluator's values are {values.shape}, not {(rows,)} or {(rows, 3)}")
-        estimates = np.zeros((rows, 3), np.float32)
+        wanted = [(rows,), (rows, width)] if one_will_do else [(rows, width)]
+        if values.shape not in wanted and not (one_will_do and values.shape == (rows, 1)):
+            shapes = " or ".join(map(str, wanted))
+            raise Error(f"the evaluator's values are {values.shape}, not {shapes}")
+        estimates = np.zeros((rows, width), np.float32)
         estimates[:, : values.size // rows] = values.reshape(rows, -1)
         return np.ascontiguousarray(logits), estimates
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,10 +26,21 @@ class Layout:
     actions: int
     globals: int
     symmetries: int
+    players: int = 2
+    chance: bool = False
+    value_kind: Literal["wdl", "bounded", "returns"] = "wdl"
+    """Wins, draws and losses; or a number for each player, which is bounded or a return."""
+    value_outputs: int = 3
+    """The length of the output `value`. With two players and zero-sum returns it is 1."""
+    value_bound: float = 1
+    """No player's value is further from 0."""
 
 
 class Estimate(NamedTuple):
-    """A value for the player to move. `extra` is the moves left in chess and the score in Go."""
+    """A value for the player to move. `extra` is the moves left in chess and the score in Go.
+
+    In a game with a number for each player, the first field is the mover's, and the others are 0.
+    """
 
     win_minus_loss: float = 0
     draw: float = 0
@@ -53,8 +65,8 @@ def go_start(size: int = 19, *, komi: float = 7.5, rules: str = "tromp-taylor") 
 class Position:
     """A game so far. `start` is a FEN in chess and an SGF record in Go, or empty for the usual one.
 
-    Moves are written as in UCI (SAN is read too) and in GTP. In other games they are the numbers
-    of their actions, as text.
+    Moves are written as in UCI (SAN is read too) and in GTP. A game without names for its moves
+    has the numbers of their actions, as text. The outcomes of a chance event are moves too.
     """
 
     def __init__(self, game: str, start: str = "", moves: Iterable[str] = ()) -> None:
@@ -85,8 +97,35 @@ class Position:
     @property
     def result(self) -> float | None:
         """For player 0, once the game is over."""
-        result: float | None = self._core.result()
-        return result
+        results = self.results
+        return None if results is None else results[0]
+
+    @property
+    def results(self) -> tuple[float, ...] | None:
+        """For each player, once the game is over. They leave out the rewards."""
+        results = self._core.results()
+        return None if results is None else tuple(results)
+
+    @property
+    def rewards(self) -> tuple[float, ...]:
+        """What each player has collected since the start, without a discount."""
+        return tuple(self._core.rewards())
+
+    @property
+    def is_chance(self) -> bool:
+        """Whether chance makes the next move."""
+        return bool(self._core.probabilities())
+
+    def probabilities(self) -> dict[str, float]:
+        """Of the outcomes of this chance event."""
+        if not self.is_chance:
+            raise _core.Error("chance is not to move")
+        return dict(zip(self.legal_moves(), self._core.probabilities(), strict=True))
+
+    def sample_outcome(self, source: random.Random) -> str:
+        """Rolls the dice. Pass the move to `play`, or to a search's `advance`."""
+        outcomes = self.probabilities()
+        return source.choices(list(outcomes), list(outcomes.values()))[0]
 
     @property
     def layout(self) -> Layout:
@@ -99,7 +138,7 @@ class Position:
         self._core.play(move)
 
     def action(self, move: str) -> int:
-        """A legal move's place in the policy."""
+        """A legal move's place in the policy, or an outcome's among those of its chance event."""
         return int(self._core.action(move))
 
     def move_of(self, action: int) -> str:

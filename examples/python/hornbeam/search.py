@@ -23,6 +23,8 @@ class SearchOptions:
     noise_alpha: float = 0.3
     gumbel: int = 0
     """If positive, Gumbel search among so many moves."""
+    discount: float | None = None
+    """In a game with returns, if not the game's own."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class MoveReport:
     """What a network should learn."""
     value: Estimate
     line: list[str]
+    values: tuple[float, ...] = ()
+    """For each player, by its number."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Report:
     evaluations: int
     cache_hits: int
     seconds: float
+    values: tuple[float, ...] = ()
+    """For each player, by its number."""
 
     @property
     def best_move(self) -> str | None:
@@ -77,8 +83,8 @@ class Search:
         with self._guard():
             value, moves, *rest = self._core.run(evaluator._core, visits, seconds, threads, batch)
         reports = [
-            MoveReport(m, n, prior, policy, Estimate(*q), line)
-            for m, n, prior, policy, q, line in moves
+            MoveReport(m, n, prior, policy, Estimate(*q), *more)
+            for m, n, prior, policy, q, *more in moves
         ]
         return Report(Estimate(*value), reports, *rest)
 
@@ -89,6 +95,6 @@ class Search:
             self._position.play(move)
 
     def sample_move(self, temperature: float) -> str:
-        """Draws a move with weight visits ** (1 / temperature)."""
+        """Draws a move with weight visits ** (1 / temperature), or an outcome by its odds."""
         with self._guard():
             return str(self._core.sample_move(temperature))

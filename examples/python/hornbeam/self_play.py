@@ -38,6 +38,8 @@ class SelfplayOptions:
     parallel: int = 4096
     chunk_games: int = 1024
     memory_mb: int = 2048
+    discount: float | None = None
+    """In a game with returns, if not the game's own."""
 
 
 @dataclass(frozen=True)

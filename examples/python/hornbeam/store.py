@@ -33,6 +33,14 @@ class Origin:
     """Games with one run, seed and number count once even if they differ."""
 
 
+class MoveKind(enum.IntEnum):
+    DECISION = 0
+    OUTCOME = 1
+    """Of a chance event."""
+    LEARNT_OUTCOME = 2
+    """Likewise, and the value of that event is to be learnt."""
+
+
 @dataclass(frozen=True)
 class MoveRecord:
     action: int
@@ -43,6 +51,11 @@ class MoveRecord:
     """The best move's value, which training learns."""
     root: Estimate = _EVEN
     played: Estimate = _EVEN
+    kind: MoveKind = MoveKind.DECISION
+    values: Sequence[float] = ()
+    """In a game with a number for each player: the best move's, which training learns."""
+    rewards: Sequence[float] = ()
+    """Likewise for each player. Either may be left empty where all are 0."""
 
 
 class Finish(enum.IntEnum):
@@ -61,16 +74,25 @@ class GameRecord:
     finish: Finish = Finish.RULES
     start: str = ""
     would_resign: int = -1
+    results: Sequence[float] = ()
+    """In a game with a number for each player, in place of `result`. They leave out the rewards."""
+    discount: float = 1
+    """That the searches had."""
 
 
 def _warn(message: bytes) -> None:
     _log.warning("%s", message.decode(errors="replace"))
 
 
+def _move_of(fields: Any) -> MoveRecord:
+    action, policy, visits, *estimates, kind, values, rewards = fields
+    best, root, played = (Estimate(*each) for each in estimates)
+    return MoveRecord(action, policy, visits, best, root, played, MoveKind(kind), values, rewards)
+
+
 def _game_of(fields: Any) -> GameRecord:
-    number, moves, result, finish, start, would_resign = fields
-    records = [MoveRecord(a, p, v, *(Estimate(*x) for x in values)) for a, p, v, *values in moves]
-    return GameRecord(number, records, result, Finish(finish), start, would_resign)
+    number, moves, result, finish, *rest = fields
+    return GameRecord(number, [_move_of(move) for move in moves], result, Finish(finish), *rest)
 
 
 class Store:
@@ -97,7 +119,7 @@ class Store:
 
     @property
     def positions(self) -> int:
-        """Those with a policy to learn."""
+        """Those to learn from."""
         with self._guard(shared=True):
             return int(self._core.positions())
 

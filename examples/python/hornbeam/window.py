@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,26 +21,36 @@ class Samples:
     """[row, plane, y, x]"""
     globals: Floats
     policy: Floats
-    """[row, action]: shares that sum to 1, and -1 for illegal moves."""
+    """[row, action]: shares that sum to 1, and -1 for illegal moves; at a chance event, for all."""
     targets: Floats
-    """[row, 6]: the result, the moves until the end, the score, and the search's `Estimate`."""
+    """[row, 6]: the result, the moves until the end, the score, and the search's `Estimate`.
+
+    In a game with a number for each player, the result is the mover's n-step return.
+    """
     owners: Floats
     """[row, y, x]"""
+    values: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+    """Only in such a game, [row, 2, `Layout.value_outputs`]: the n-step returns and then the
+    search's values, each from the mover on."""
 
 
 def _arrays(samples: Samples) -> tuple[Floats, ...]:
-    return samples.planes, samples.globals, samples.policy, samples.targets, samples.owners
+    return tuple(vars(samples).values())
 
 
 def _shapes(layout: Layout, rows: int) -> list[tuple[int, ...]]:
     board = (layout.height, layout.width)
     rests = [(layout.planes, *board), (layout.globals,), (layout.actions,), (6,), board]
-    return [(rows, *rest) for rest in rests]
+    values = (0,) if layout.value_kind == "wdl" else (rows, 2, layout.value_outputs)
+    return [*((rows, *rest) for rest in rests), values]
 
 
 class Window:
     """Of N positions it holds the newest c (1 + growth ((N / c) ** exponent - 1) / exponent),
     where c is `least_positions`, or as many as fit in the budget.
+
+    In a game with a number for each player, a return is bootstrapped from the search's value after
+    `return_steps` decisions. At 0 it goes on to the game's end.
     """
 
     def __init__(
@@ -51,8 +61,13 @@ class Window:
         least_positions: int = 250_000,
         growth: float = 0.4,
         exponent: float = 0.75,
+        return_steps: int = 0,
     ) -> None:
-        self._core: Any = _core.window(game, memory_mb << 20, least_positions, growth, exponent)
+        if return_steps < 0:
+            raise _core.Error(f"return_steps must be at least 0, not {return_steps}")
+        self._core: Any = _core.window(
+            game, memory_mb << 20, least_positions, growth, exponent, return_steps
+        )
         self._guard = Guard("the window")
 
     def update(self, store: Store, *, newest_generation: int | None = None) -> None:

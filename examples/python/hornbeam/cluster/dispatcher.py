@@ -14,11 +14,10 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from .._core import Error
-from ..matches import MatchResult
 from ..self_play import SelfplayProgress
 from ..store import Store
 from ..train.config import Config
-from ..train.players import GamesTask, MatchTask, Progress, add_counts
+from ..train.players import GamesTask, MatchTask, Progress, Standings, add_counts
 from .fleet import Fleet, Seat
 from .worker import Reference, Untrusted
 
@@ -31,7 +30,7 @@ PIECES_FOR_EACH_WORKER = 2
 @dataclass(eq=False)
 class Match:
     task: MatchTask
-    result: Future[MatchResult] = field(default_factory=Future)
+    result: Future[Standings] = field(default_factory=Future)
 
 
 def _numbers(task: GamesTask) -> range:

@@ -15,10 +15,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._core import Error
-from ..matches import MatchResult
 from ..self_play import SelfplayProgress
 from ..store import Store
-from ..train.players import GamesTask, MatchTask, Players, Progress, add_counts
+from ..train.players import GamesTask, MatchTask, Players, Progress, Standings, add_counts
 from .node import require_ray, split_address, wait_for_head
 from .worker import GREETING_SECONDS, PATIENCE_SECONDS
 
@@ -147,7 +146,7 @@ class RayPlayers(Players):
             self._reported, self._reported_at = self._dispatcher.totals, time.monotonic()
         return done
 
-    def match(self, task: MatchTask, meanwhile: Callable[[], None] = lambda: None) -> MatchResult:
+    def match(self, task: MatchTask, meanwhile: Callable[[], None] = lambda: None) -> Standings:
         from .dispatcher import Match
 
         wanted = Match(task)

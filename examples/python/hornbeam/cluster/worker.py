@@ -13,11 +13,10 @@ from pathlib import Path
 
 from .._core import Error
 from ..evaluator import Evaluator, load
-from ..matches import MatchResult
 from ..self_play import SelfplayProgress
 from ..store import Store
 from ..train.config import Config
-from ..train.players import GamesTask, MatchTask, Players
+from ..train.players import GamesTask, MatchTask, Players, Standings
 
 PATIENCE_SECONDS = 300
 """For a file from another machine. NFS caches a listing, and a name's absence, for a minute."""
@@ -115,7 +114,7 @@ class Worker:
         self._check(network, task.config)
         return done
 
-    def match(self, task: MatchTask, networks: Sequence[Reference]) -> MatchResult:
+    def match(self, task: MatchTask, networks: Sequence[Reference]) -> Standings:
         for network in networks:
             self._check(network, task.config)
         with _blaming_the_device():

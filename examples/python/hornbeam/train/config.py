@@ -13,7 +13,7 @@ from .._files import write_output
 from ..game import Position, go_start, layout
 from ..self_play import SelfplayOptions
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def _setting(default: Any, text: str, least: float = 0, most: float = 2**62) -> Any:
@@ -37,7 +37,8 @@ class Config:
     resign_threshold: float = _setting(
         -1.0, "the value at which a player resigns; -1 for never", -1, 0
     )
-    max_moves: int = _setting(1000, "of a game", 1)
+    max_moves: int = _setting(1000, "of a game, with the outcomes of chance", 1)
+    discount: float = _setting(0.0, "of returns, for each decision; 0 for the game's own", 0, 1)
     sizes: str = _setting("9", "of Go's boards, such as 9,13,19")
     komi: float = _setting(7.0, "in Go", -400, 400)
     rules: str = _setting("tromp-taylor", "in Go")
@@ -52,6 +53,9 @@ class Config:
     decay_steps: int = _setting(0, "if positive, the rate falls to nothing at this step")
     weight_decay: float = _setting(0.02, "of the hidden weights", 0, 10)
     search_share: float = _setting(0.5, "of the value's target; the rest is the result", 0, 1)
+    return_steps: int = _setting(
+        0, "if positive, the decisions after which a search's value ends a return"
+    )
     bfloat16: bool = _setting(False, "train in mixed precision")
     half: bool = _setting(False, "export weights of two bytes")
 
@@ -67,11 +71,26 @@ class Config:
             least, most = each.metadata["range"]
             if kind is not str and not least <= value <= most:
                 raise Error(f"{each.name} must be from {least} to {most}, not {value}")
-        if self.gate_games % 2 or self.rate_games % 2:
-            raise Error("gate_games and rate_games must be even, since openings are played twice")
+        self._check_game()
         if self.games == 0 and not self.store:
             raise Error("with no games of its own, an experiment needs a store")
         self.openings()
+
+    def _check_game(self) -> None:
+        shape = layout(self.game)
+        if self.gate_games % shape.players or self.rate_games % shape.players:
+            size = "even" if shape.players == 2 else f"multiples of {shape.players}"
+            raise Error(f"gate_games and rate_games must be {size}, since the seats rotate")
+        unfit = {
+            "discount": shape.value_kind != "returns" and self.discount > 0,
+            "return_steps": shape.value_kind == "wdl" and self.return_steps > 0,
+            "resign_threshold": shape.value_kind != "wdl" and self.resign_threshold > -1,
+            "gate_score": shape.value_kind != "wdl" and self.gate_score != Config.gate_score,
+        }
+        for name in filter(unfit.get, unfit):
+            raise Error(
+                f"{name} does not apply to {self.game}, with its {_VALUES[shape.value_kind]}"
+            )
 
     @staticmethod
     def of(game: str, **settings: Any) -> Config:
@@ -97,6 +116,7 @@ class Config:
             resign_threshold=self.resign_threshold,
             max_moves=self.max_moves,
             threads=threads,
+            discount=self.discount or None,
         )
 
     def save(self, path: Path, *, force: bool = False) -> None:
@@ -128,6 +148,8 @@ def _is_config(path: Path) -> bool:
     return True
 
 
+_VALUES = {"wdl": "wins and losses", "bounded": "value for each player", "returns": "returns"}
+
 _GAME_DEFAULTS: dict[str, dict[str, Any]] = {
     "connect-four": {
         "blocks": 3,
@@ -139,4 +161,6 @@ _GAME_DEFAULTS: dict[str, dict[str, Any]] = {
     },
     "chess": {"visits": 64, "gumbel": 16, "max_moves": 400},
     "go": {"fast_visits": 40, "temperature_moves": 12},
+    # Drawing every move keeps both choices in the games, so that both afterstates are learnt.
+    "pig": {"blocks": 1, "games": 200, "visits": 64, "temperature_moves": 1000, "window": 50_000},
 }

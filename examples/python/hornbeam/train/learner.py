@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from .._core import Error
+from ..game import layout
 from ..window import Samples, Window
 from .config import Config
 from .losses import losses
@@ -29,6 +30,7 @@ class Learner:
     def __init__(self, config: Config, device: torch.device) -> None:
         self.config = config
         self.device = device
+        self.shape = layout(config.game)
         self.step = 0
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(derived_seed(config.seed, "weights"))
@@ -84,19 +86,10 @@ class Learner:
                 yield self._learn(samples)
 
     def _learn(self, samples: Samples) -> dict[str, Tensor]:
-        planes, numbers, policy, targets, owners = (
-            torch.from_numpy(x).to(self.device)
-            for x in (
-                samples.planes,
-                samples.globals,
-                samples.policy,
-                samples.targets,
-                samples.owners,
-            )
-        )
+        batch = {name: torch.from_numpy(x).to(self.device) for name, x in vars(samples).items()}
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.config.bfloat16):
-            outputs = self.network(planes, numbers)
-        parts = losses(outputs, policy, targets, owners, self.config.search_share)
+            outputs = self.network(batch["planes"], batch["globals"])
+        parts = losses(self.shape, outputs, batch, self.config.search_share)
         self.network.zero_grad()
         torch.autograd.backward(list(parts.values()))
         if not torch.nn.utils.clip_grad_norm_(self.network.parameters(), 5).isfinite():

@@ -7,11 +7,13 @@ So a run that is killed anywhere and started again ends as an unbroken one would
 from __future__ import annotations
 
 import logging
+import math
 import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from pathlib import Path
+from statistics import fmean
 
 import torch
 
@@ -28,7 +30,7 @@ from .experiment import Experiment
 from .exporter import export
 from .learner import Learner, derived_seed
 from .lock import locked
-from .players import GamesTask, MatchTask, Players, add_counts
+from .players import GamesTask, MatchTask, Players, Standings, add_counts
 
 _log = logging.getLogger("hornbeam")
 _STEPS_BETWEEN_FIGURES = 20
@@ -45,7 +47,10 @@ class _Run:
         self.checkpoint_seconds = 60.0
         self.store = Store(self.config.game, experiment.games)
         self.window = Window(
-            self.config.game, memory_mb=self.config.window_mb, least_positions=self.config.window
+            self.config.game,
+            memory_mb=self.config.window_mb,
+            least_positions=self.config.window,
+            return_steps=self.config.return_steps,
         )
         # What a checkpoint holds beside the learner. The last two are of the generations done.
         self.place = {"generation": 0, "best": 0, "elo": 0.0, "games": 0, "steps": 0}
@@ -167,22 +172,26 @@ class _Run:
         )
 
     def judge(self, generation: int) -> None:
-        def against(opponent: Path | None, games: int) -> MatchResult:
+        def against(opponent: Path | None, games: int) -> Standings:
             seed = derived_seed(self.config.seed, "match", generation)
             network = self.experiment.network(generation)
             task = MatchTask(self.config, network, opponent, games, seed)
             return self.players.match(task, self.stop_if_asked)
 
         if self.config.rate_games > 0:
-            self.record({"rate/score": against(None, self.config.rate_games).score})
-        if self.config.gate_games > 0:
-            result = against(self.best, self.config.gate_games)
-            accepted = result.score >= self.config.gate_score
-            self.place["elo"] += max(min(result.elo, _MOST_ELO), -_MOST_ELO) if accepted else 0
-            self.record({"gate/score": result.score, "gate/elo": self.place["elo"]})
-            if not accepted:
-                return
-        self.place["best"] = generation
+            self.record(_rating_figures(against(None, self.config.rate_games)))
+        if self.config.gate_games == 0 or self.passes(against(self.best, self.config.gate_games)):
+            self.place["best"] = generation
+
+    def passes(self, result: Standings) -> bool:
+        if not isinstance(result, MatchResult):
+            own, best = result[0].mean, fmean(other.mean for other in result[1:])
+            self.record({"gate/score": own, "gate/best": best})
+            return own >= best
+        accepted = result.score >= self.config.gate_score
+        self.place["elo"] += max(min(result.elo, _MOST_ELO), -_MOST_ELO) if accepted else 0
+        self.record({"gate/score": result.score, "gate/elo": self.place["elo"]})
+        return accepted
 
     def publish(self) -> None:
         _core.write_durably(self.experiment.best, self.best.read_bytes())
@@ -202,6 +211,14 @@ class _Run:
         if any(observer.should_stop() for observer in self.observers):
             self.save()
             raise Stopped
+
+
+def _rating_figures(result: Standings) -> dict[str, float]:
+    if isinstance(result, MatchResult):
+        return {"rate/score": result.score}
+    own = result[0]
+    interval = {"rate/low": own.low, "rate/high": own.high} if math.isfinite(own.low) else {}
+    return {"rate/score": own.mean, **interval}
 
 
 def _selfplay_figures(done: SelfplayProgress) -> dict[str, float]:

@@ -1,9 +1,12 @@
 """What a network is trained to predict."""
 
+from collections.abc import Mapping
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..game import Layout
 from .outputs import POINTS_UNIT, Outputs, policy_logits, score_deviation
 
 
@@ -17,7 +20,7 @@ def _blend(final: Tensor, searched: Tensor, search_share: float) -> Tensor:
 
 
 def _policy_loss(logits: Tensor, policy: Tensor) -> Tensor:
-    """The divergence from the target, over the legal moves alone."""
+    """The divergence from the target, over the legal moves alone. A chance event adds nothing."""
     logs = logits.masked_fill(policy < 0, -1e4).log_softmax(1)
     shares = policy.clamp(min=0)
     return (shares * (shares.clamp(min=1e-9).log() - logs)).sum(1).mean()
@@ -31,6 +34,30 @@ def _value_loss(outputs: Outputs, targets: Tensor, search_share: float) -> Tenso
     # Go's third output is the chance of no result; a draw is half a win there.
     order = [win + draw / 2, loss + draw / 2, 0 * draw] if "score" in outputs else [win, draw, loss]
     return functional.cross_entropy(outputs["value"], torch.stack(order, 1).clamp(0, 1))
+
+
+def _bounded_loss(logits: Tensor, shares: Tensor) -> Tensor:
+    """For targets from -1 to 1. The evaluator takes the tanh, which is 2 sigmoid(2 x) - 1."""
+    chances = ((1 + shares) / 2).clamp(0, 1)
+    return functional.binary_cross_entropy_with_logits(2 * logits, chances)
+
+
+def _return_loss(logits: Tensor, returns: Tensor) -> Tensor:
+    """Half the squared error of sinh(logit), relative to its own size, which is held constant.
+
+    So small returns count as much as large ones, and yet the mean return is learnt. The squared
+    error of the logit itself would learn something like the geometric mean, and shun good gambles.
+    """
+    fixed = logits.detach()
+    error = fixed.tanh() - returns / fixed.cosh()  # In this form nothing overflows.
+    return (error + (logits - fixed)).square().mean() / 2
+
+
+def _players_loss(shape: Layout, logits: Tensor, values: Tensor, search_share: float) -> Tensor:
+    target = torch.lerp(values[:, 0], values[:, 1], search_share)
+    if shape.value_kind == "bounded":
+        return _bounded_loss(logits, target / shape.value_bound)
+    return _return_loss(logits, target)
 
 
 def _score_loss(outputs: Outputs, targets: Tensor, search_share: float) -> Tensor:
@@ -56,13 +83,18 @@ def _ownership_loss(logits: Tensor, owners: Tensor) -> Tensor:
 
 
 def losses(
-    outputs: Outputs, policy: Tensor, targets: Tensor, owners: Tensor, search_share: float
+    shape: Layout, outputs: Outputs, samples: Mapping[str, Tensor], search_share: float
 ) -> dict[str, Tensor]:
-    """Already weighted, so that their sum is the loss."""
+    """Already weighted, so that their sum is the loss. `samples` has the fields of `Samples`."""
     outputs = {name: tensor.float() for name, tensor in outputs.items()}
+    targets = samples["targets"]
+    if shape.value_kind == "wdl":
+        value = _value_loss(outputs, targets, search_share)
+    else:
+        value = _players_loss(shape, outputs["value"], samples["values"], search_share)
     parts = {
-        "policy": _policy_loss(policy_logits(outputs), policy),
-        "value": 1.5 * _value_loss(outputs, targets, search_share),
+        "policy": _policy_loss(policy_logits(outputs), samples["policy"]),
+        "value": 1.5 * value,
     }
     if "moves_left" in outputs:
         left = targets[:, 1]
@@ -72,5 +104,5 @@ def losses(
         parts["moves_left"] = 0.1 * _mean_where_known(errors, left)
     if "score" in outputs:
         parts["score"] = _score_loss(outputs, targets, search_share)
-        parts["ownership"] = 1.5 * _ownership_loss(outputs["ownership"], owners)
+        parts["ownership"] = 1.5 * _ownership_loss(outputs["ownership"], samples["owners"])
     return parts

@@ -34,10 +34,10 @@ def _initialise(layer: nn.Conv2d | nn.Linear, gain: float) -> None:
 class Block(nn.Module):
     """With `pooled`, it also sees the whole board (Wu, 2019)."""
 
-    def __init__(self, channels: int, pooled: bool) -> None:
+    def __init__(self, channels: int, pooled: bool, size: int) -> None:
         super().__init__()
-        self.first = _conv(channels, channels, 3)
-        self.second = _conv(channels, channels, 3, gain=0)
+        self.first = _conv(channels, channels, size)
+        self.second = _conv(channels, channels, size, gain=0)
         self.whole = (
             nn.Sequential(Pool(), _dense(3 * channels, channels, gain=0), Spread())
             if pooled
@@ -65,7 +65,7 @@ class BoardHeads(nn.Module):
             _conv(channels, 8), nn.ReLU(), Flatten(), _dense(features, shape.actions, gain=0.1)
         )
         self.summary = _summary(channels, 64)
-        self.value = _dense(64, 3, gain=0.1)
+        self.value = _dense(64, shape.value_outputs, gain=0.1)
 
     def forward(self, x: Tensor) -> Outputs:
         return {"policy": self.policy(x), "value": self.value(self.summary(x))}
@@ -132,6 +132,15 @@ def _chess_stem(channels: int) -> nn.Module:
     )
 
 
+def _kernel_size(shape: Layout) -> int:
+    """A board of one point has no neighbours to look at.
+
+    Two-player games without chance keep 3 even there, which is what their checkpoints hold.
+    """
+    is_point = shape.width == shape.height == 1
+    return 1 if is_point and (shape.chance or shape.value_kind != "wdl") else 3
+
+
 class Network(nn.Module):
     """`forward(planes, globals)` gives the outputs listed in docs/reference/formats.md."""
 
@@ -139,13 +148,16 @@ class Network(nn.Module):
         super().__init__()
         shape = layout(game)
         self.game = game
-        self.stem = _chess_stem(channels) if game == "chess" else _conv(shape.planes, channels, 3)
+        size = _kernel_size(shape)
+        self.stem = (
+            _chess_stem(channels) if game == "chess" else _conv(shape.planes, channels, size)
+        )
         self.globals = (
             nn.Sequential(_dense(shape.globals, channels, gain=0), Spread())
             if shape.globals
             else None
         )
-        self.blocks = nn.Sequential(*(Block(channels, i % 2 == 1) for i in range(blocks)))
+        self.blocks = nn.Sequential(*(Block(channels, i % 2 == 1, size) for i in range(blocks)))
         self.heads = {"chess": ChessHeads, "go": GoHeads}.get(game, BoardHeads)(shape, channels)
 
     def forward(self, planes: Tensor, numbers: Tensor) -> Outputs:

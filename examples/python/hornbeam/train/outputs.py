@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from .._core import Error
+from ..game import Layout, layout
 
 Outputs = dict[str, Tensor]
 
@@ -14,7 +15,7 @@ POINTS_UNIT = 20
 """Go's scores are learnt in units of so many points."""
 
 _FURTHER_OUTPUTS = {"chess": ["moves_left"], "go": ["pass", "score", "ownership"]}
-_WIDTHS = {"value": 3, "moves_left": 1, "pass": 1, "score": 4}
+_WIDTHS = {"moves_left": 1, "pass": 1, "score": 4}
 
 
 def require_outputs(game: str, names: Collection[str]) -> None:
@@ -32,16 +33,27 @@ def score_deviation(outputs: Outputs) -> Tensor:
     return softplus(outputs["score"][:, 1])
 
 
+def player_values(shape: Layout, logits: Tensor) -> Tensor:
+    """For a game with a number for each player, as `value_from_logits` in C++."""
+    if shape.value_kind == "bounded":
+        return shape.value_bound * logits.tanh()
+    return logits.sinh().clamp(-shape.value_bound, shape.value_bound)
+
+
 def logits_and_values(
     game: str, outputs: Mapping[str, Tensor], numbers: Tensor
 ) -> tuple[Tensor, Tensor]:
     """As `hornbeam.from_function` wants them. `numbers` are the globals of the input."""
     require_outputs(game, outputs)
+    shape = layout(game)
+    widths = _WIDTHS | {"value": shape.value_outputs}
     for name in ["value", *_FURTHER_OUTPUTS.get(game, [])]:
-        shape = tuple(outputs[name].shape)
-        if name in _WIDTHS and shape != (wanted := (len(numbers), _WIDTHS[name])):
-            raise Error(f"the network's output `{name}` is {shape}, not {wanted}")
+        found = tuple(outputs[name].shape)
+        if name in widths and found != (wanted := (len(numbers), widths[name])):
+            raise Error(f"the network's output `{name}` is {found}, not {wanted}")
     logits = outputs["value"].to(torch.float32, copy=True)
+    if shape.value_kind != "wdl":
+        return policy_logits(outputs), player_values(shape, logits)
     if game == "go":
         # Only simple ko and territory scoring let a game end without a result.
         barred = (numbers[:, 6] == 1) & (numbers[:, 9] == 0)

@@ -6,15 +6,19 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ..evaluator import Evaluator, load, rollouts
-from ..matches import MatchResult, Player, match
+from ..game import layout
+from ..matches import MatchResult, MeanScore, Player, match, series
 from ..search import SearchOptions
 from ..self_play import SelfplayProgress, selfplay
 from ..store import Store
 from .config import Config
 
 Progress = Callable[[SelfplayProgress], None]
+Standings = MatchResult | list[MeanScore]
+"""The scores of a series, the network's first, in a game with a number for each player."""
 
 
 def add_counts(base: SelfplayProgress, other: SelfplayProgress, sign: int = 1) -> SelfplayProgress:
@@ -84,23 +88,32 @@ class Players:
         progress(done)
         return done
 
-    def match(self, task: MatchTask, meanwhile: Callable[[], None] = lambda: None) -> MatchResult:
+    def match(self, task: MatchTask, meanwhile: Callable[[], None] = lambda: None) -> Standings:
+        config, shape = task.config, layout(task.config.game)
+        first, second = self._contestants(task)
+        settings: dict[str, Any] = {
+            "openings": config.openings(),
+            # Dice vary the games by themselves.
+            "random_moves": 0 if shape.chance else 2 if task.opponent is None else 4,
+            "seed": task.seed,
+            "parallel": self.threads,
+            "max_moves": config.max_moves,
+            "progress": lambda *_: meanwhile(),
+        }
+        if shape.value_kind == "wdl":
+            return match(first, second, task.games, **settings)
+        scores = series([first, *[second] * (shape.players - 1)], task.games, **settings)
+        if shape.players == 1 and task.opponent is not None:
+            scores += series([second], task.games, **settings)
+        return scores
+
+    def _contestants(self, task: MatchTask) -> tuple[Player, Player]:
         """Without a cache, through which games on other threads would change a search."""
         config = task.config
+        options = SearchOptions(discount=config.discount or None)
+        network = self.load(config.game, task.network, 0)
         if task.opponent is None:
-            visits = 100
-            second = Player(rollouts(config.game), 400, SearchOptions(uct=True, seed=task.seed))
-        else:
-            visits = config.visits
-            second = Player(self.load(config.game, task.opponent, 0), visits)
-        return match(
-            Player(self.load(config.game, task.network, 0), visits),
-            second,
-            task.games,
-            openings=config.openings(),
-            random_moves=2 if task.opponent is None else 4,
-            seed=task.seed,
-            parallel=self.threads,
-            max_moves=config.max_moves,
-            progress=lambda _: meanwhile(),
-        )
+            plain = replace(options, uct=True, seed=task.seed)
+            return Player(network, 100, options), Player(rollouts(config.game), 400, plain)
+        opponent = self.load(config.game, task.opponent, 0)
+        return Player(network, config.visits, options), Player(opponent, config.visits, options)
