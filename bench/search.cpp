@@ -19,8 +19,9 @@
 /// With OpenSpiel's rules, in which a player may hold with nothing. Random games are then longer.
 struct PatientPig : Pig {
   void legal_moves(hornbeam::MoveList<Move>& moves) const {
-    Pig::legal_moves(moves);
-    if (!rolling && sum == 0) moves.push_back(hold);
+    if (rolling) return Pig::legal_moves(moves);
+    if (banked[player] + sum < goal) moves.push_back(roll);
+    moves.push_back(hold);
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -12,7 +13,7 @@
 struct Pig {
   using Values = hornbeam::PlayerValues<3>;
   /// A player's two choices; 1 to 6 are the faces of the die.
-  using Move = std::int8_t;
+  using Move = std::int16_t;
   static constexpr Move roll = 7;
   static constexpr Move hold = 8;
 
@@ -21,6 +22,7 @@ struct Pig {
   int sum = 0;  ///< Of this turn.
   int player = 0;
   bool rolling = false;
+  int winner = -1;
 
   [[nodiscard]] int to_move() const { return player; }
   [[nodiscard]] bool is_chance() const { return rolling; }
@@ -28,7 +30,7 @@ struct Pig {
 
   void legal_moves(hornbeam::MoveList<Move>& moves) const {
     if (rolling) {
-      for (Move face = 1; face <= 6; ++face) moves.push_back(face);
+      std::ranges::copy(std::array<Move, 6>{1, 2, 3, 4, 5, 6}, moves.extend(6));
       return;
     }
     if (banked[player] + sum < goal) moves.push_back(roll);
@@ -37,18 +39,20 @@ struct Pig {
 
   void play(Move move) {
     rolling = move == roll;
-    if (move == hold) banked[player] += sum;
+    if (move == hold) {
+      banked[player] += sum;
+      if (banked[player] >= goal) winner = player;
+    }
     if (move == hold || move == 1) {
       sum = 0;
-      player = (player + 1) % 3;
+      player = player == 2 ? 0 : player + 1;
     } else if (move != roll) {
       sum += move;
     }
   }
 
   [[nodiscard]] std::optional<Values::Outcome> outcome() const {
-    const int last = (player + 2) % 3;
-    return banked[last] >= goal ? std::optional(Values::won_by(last)) : std::nullopt;
+    return winner >= 0 ? std::optional(Values::won_by(winner)) : std::nullopt;
   }
 
   [[nodiscard]] static std::string move_text(Move move) {

@@ -27,11 +27,12 @@ bool chance_moves([[maybe_unused]] const G& position) {
   return false;
 }
 
-[[noreturn]] inline void throw_bad_probability(const std::string& move, float probability) {
+[[noreturn, gnu::noinline]] inline void throw_bad_probability(const std::string& move,
+                                                              float probability) {
   throw GameFault("the outcome " + move + " has the probability " + number_text(probability));
 }
 
-[[noreturn]] inline void throw_bad_sum(double sum) {
+[[noreturn, gnu::noinline]] inline void throw_bad_sum(double sum) {
   throw GameFault("the probabilities of the outcomes sum to " +
                   number_text(static_cast<float>(sum)) + ", not to 1");
 }
@@ -64,11 +65,12 @@ float write_probabilities(const G& position, std::span<const typename G::Move> o
 template <class G>
 std::size_t draw_outcome(const G& position, std::span<const typename G::Move> outcomes,
                          Random& random) {
-  double left = random.uniform();
+  const double point = random.uniform();
+  double below = 0;
   std::size_t drawn = 0;
   for_each_probability(position, outcomes, [&](std::size_t i, float probability) {
-    drawn = left > 0 && probability > 0 ? i : drawn;  // No branch, which would be a coin toss.
-    left -= probability;
+    drawn = below < point && probability > 0 ? i : drawn;
+    below += probability;
   });
   return drawn;
 }

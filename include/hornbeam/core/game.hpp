@@ -153,7 +153,7 @@ void undo(G& position, [[maybe_unused]] typename G::Move last) {
   }
 }
 
-[[noreturn]] inline void throw_bad_player(int player, int players) {
+[[noreturn, gnu::noinline]] inline void throw_bad_player(int player, int players) {
   const std::string last = std::to_string(players - 1);
   throw GameFault("to_move gave " + std::to_string(player) +
                   (players == 1   ? ", but the only player is 0"
@@ -168,7 +168,7 @@ int checked_player(const G& position) {
   return player;
 }
 
-[[noreturn]] inline void throw_no_move() {
+[[noreturn, gnu::noinline]] inline void throw_no_move() {
   throw GameFault("a position has neither a legal move nor an outcome");
 }
 

@@ -30,9 +30,11 @@ class MoveList {
   /// Adds `count` places for the caller to fill, and returns the first. With `truncate`, a move
   /// generator can ask once for the most it may need and then write without checks.
   Move* extend(std::size_t count) {
-    if (size_ + count > capacity_) grow(size_ + count);
-    size_ += count;
-    return data_ + (size_ - count);
+    const std::size_t before = size_;  // A local, so that the compiler can follow the size.
+    if (before + count > capacity_) [[unlikely]]
+      grow(before + count);
+    size_ = before + count;
+    return data_ + before;
   }
   void truncate(std::size_t size) { size_ = std::min(size_, size); }
 
@@ -47,7 +49,7 @@ class MoveList {
  private:
   static constexpr std::size_t inline_capacity = std::max<std::size_t>(1024 / sizeof(Move), 1);
 
-  void grow(std::size_t needed) {
+  [[gnu::noinline]] void grow(std::size_t needed) {
     std::vector<Move> larger(2 * needed);
     std::copy(begin(), end(), larger.begin());
     spilled_.swap(larger);

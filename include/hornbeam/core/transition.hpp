@@ -57,7 +57,7 @@ std::string reward_fault(const M& model, const typename M::Value& reward) {
 }
 
 template <class M>
-[[noreturn]] void throw_bad_reward(const M& model, const typename M::Value& reward) {
+[[noreturn, gnu::noinline]] void throw_bad_reward(const M& model, const typename M::Value& reward) {
   throw GameFault("the last move gave " + reward_fault(model, reward));
 }
 

@@ -46,12 +46,11 @@ class Distributor {
   /// Each playout takes the child that `pick()` names. If it names none, the rest go no further.
   template <class Pick, class Take>
   void by_picks(std::uint32_t playouts, Pick pick, Take take) {
+    std::optional<std::size_t> next = checked(pick());
+    if (playouts == 1 && next) return take(children_[*next], 1);
     make_room();
     std::fill_n(shares_.begin(), children_.size(), Share{});
-    for (std::optional<std::size_t> next; playouts > 0 && (next = pick());
-         give(*next, --playouts)) {
-      if (*next >= children_.size()) throw Error("the rule picked a child that does not exist");
-    }
+    for (; next; next = playouts > 0 ? checked(pick()) : std::nullopt) give(*next, --playouts);
     if (std::ranges::none_of(children_.all(), &ChildStats::in_flight)) {
       throw Error("the rule picked no child, and none has a playout in flight to wait for");
     }
@@ -73,6 +72,11 @@ class Distributor {
     float score = 0;
     std::uint32_t playouts = 0;
   };
+
+  [[nodiscard]] std::optional<std::size_t> checked(std::optional<std::size_t> pick) const {
+    if (pick >= children_.size()) throw Error("the rule picked a child that does not exist");
+    return pick;
+  }
 
   void make_room() {
     if (shares_.size() < children_.parent.legal_moves) shares_.resize(children_.parent.legal_moves);

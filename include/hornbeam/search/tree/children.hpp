@@ -122,6 +122,7 @@ class Children {
     // Locals, because the compiler reads members again after every atomic access.
     const auto values = search().values;
     const int player = parent.player_;
+    const bool chosen = !is_chance();  // Outcomes are not chosen by their utility.
     ChildStats* stats = stats_.data();
     Edge** const edges = edges_.data();
     float visited_prior = 0;
@@ -130,7 +131,9 @@ class Children {
     search().tree.for_each_child(node(), frontier_, [&](Edge& child, Index, std::uint32_t rank) {
       const Counts seen = child.counts();
       const float utility =
-          values.utility(child.carry_up(values, child.value(), seen.player(), player), player);
+          chosen
+              ? values.utility(child.carry_up(values, child.value(), seen.player(), player), player)
+              : 0;
       stats->prior = S::Storage::unpack(child.prior);
       stats->utility = seen.visits() > 0 ? utility : 0;
       stats->visits = seen.visits();
