@@ -7,7 +7,7 @@ namespace hornbeam {
 
 /// Which utilities become 0 and 1 for the selection rule.
 enum class Rescale {
-  /// The least and greatest that the player has met since the root changed, as in MuZero.
+  /// The least and greatest that the player has met since the last `advance`, as in MuZero.
   tree,
   /// Those of the node and its tried moves, as with mctx's `qtransform_by_parent_and_siblings`. It
   /// makes much of small differences, so it suits a precise network, and not rollouts.

@@ -107,9 +107,9 @@ class MatchGame {
   }
 
   void add(const ValueOf<G>& value, int viewer) {
+    const float own = values_.utility(value, viewer);
     for (int seat = 0; seat < player_count<G>; ++seat) {
       // `cross` may count or discount a move, and none is made here.
-      const float own = values_.utility(value, viewer);
       const float other = is_zero_sum<ValuesOf<G>>
                               ? -own
                               : values_.utility(values_.cross(value, viewer, seat), seat);

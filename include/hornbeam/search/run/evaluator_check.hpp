@@ -29,7 +29,7 @@ class EvaluatorCheck {
     if (is_evaluated(core_.root_link()))
       samples_.push_back({core_.position, core_.root_link(), 0, seed_});
     for (std::size_t i = 0; i < samples_.size(); ++i) {
-      for_each_child(samples_[i].link, [&](const auto& child, Index /*link*/, std::uint32_t rank) {
+      for_each_child(samples_[i].link, [&](const auto& child, std::uint32_t rank) {
         if (samples_.size() == nodes) return;
         Sample next = samples_[i];
         enter(next, child, rank);
@@ -96,7 +96,7 @@ class EvaluatorCheck {
   void for_each_child(Index parent, Visit visit) const {
     const Node& node = core_.tree.node(parent);
     core_.tree.for_each_child(node, [&](const auto& child, Index link, std::uint32_t rank) {
-      if (is_evaluated(link)) visit(child, link, rank);
+      if (is_evaluated(link)) visit(child, rank);
     });
   }
 
@@ -104,7 +104,7 @@ class EvaluatorCheck {
     while (true) {
       const typename Core::Edge* best = nullptr;
       std::uint32_t best_rank = 0;
-      for_each_child(sample.link, [&](const auto& child, Index /*link*/, std::uint32_t rank) {
+      for_each_child(sample.link, [&](const auto& child, std::uint32_t rank) {
         if (best != nullptr && child.counts().visits() <= best->counts().visits()) return;
         best = &child;
         best_rank = rank;
@@ -116,13 +116,14 @@ class EvaluatorCheck {
 
   /// Each sample's priors, and then its utility.
   [[nodiscard]] std::vector<float> kept() const {
+    const float scale = unit();
     std::vector<float> numbers;
     for (const Sample& sample : samples_) {
       Node& node = core_.tree.node(sample.link);
       for (const auto bits : core_.tree.priors(node, node.frontier().moves)) {
         numbers.push_back(Core::Storage::unpack(bits));
       }
-      numbers.push_back(node.utility() / unit());
+      numbers.push_back(node.utility() / scale);
     }
     return numbers;
   }
@@ -139,12 +140,13 @@ class EvaluatorCheck {
     const auto results =
         evaluate_leaves<G>(evaluator_, requests, std::max<std::size_t>(evaluator_.batch_size(), 1),
                            core_.tree.payload_bytes(), &model);
+    const float scale = unit();
     std::vector<float> numbers;
     for (std::size_t i = 0; i < results.size(); ++i) {
       const int player = samples_[i].position.to_move();
       numbers.insert(numbers.end(), results[i].priors.begin(), results[i].priors.end());
       numbers.push_back(model.utility(model.of_evaluation(results[i].value, player), player) /
-                        unit());
+                        scale);
     }
     return numbers;
   }
