@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -50,7 +51,9 @@ struct Appearance {
       seen.probabilities.resize(seen.chance ? seen.moves.size() : 0);
       if (seen.chance) write_probabilities<G>(position, seen.moves, seen.probabilities);
     }
-    if constexpr (OptsInToKey<G>) seen.key = position.transposition_key();
+    if constexpr (OptsInToKey<G>) {
+      if (traits_of(position).flags.transposition_key) seen.key = position.transposition_key();
+    }
     return seen;
   }
 
@@ -112,6 +115,18 @@ class GameChecker {
     throw Error("check_game: " + fault + ", " + place);
   }
 
+  /// Sorted where that is possible, since a roll of five dice has thousands of outcomes.
+  static bool has_twice(std::vector<typename G::Move> moves) {
+    if constexpr (std::integral<typename G::Move>) {
+      std::ranges::sort(moves);
+      return std::ranges::adjacent_find(moves) != moves.end();
+    }
+    for (auto move = moves.begin(); move != moves.end(); ++move) {
+      if (std::find(moves.begin(), move, *move) != move) return true;
+    }
+    return false;
+  }
+
   Appearance<G> check_position(const G& position) {
     Appearance<G> seen = Appearance<G>::of(position);
     if constexpr (HasIsChance<G> && !HasChance<G>) {
@@ -126,11 +141,9 @@ class GameChecker {
         fail("the outcome has " + range_fault(model, value, seen.player));
       }
     }
-    for (auto move = seen.moves.begin(); move != seen.moves.end(); ++move) {
-      expect(std::find(seen.moves.begin(), move, *move) == move, "legal_moves lists a move twice");
-    }
+    expect(!has_twice(seen.moves), "legal_moves lists a move twice");
     expect(Appearance<G>::of(position) == seen, "asking twice gives different answers");
-    if constexpr (OptsInToKey<G>) {
+    if (traits_of(position).flags.transposition_key) {
       expect(by_key_.try_emplace(seen.key, seen).first->second == seen,
              "positions with different futures share a transposition_key");
     }

@@ -60,6 +60,8 @@ concept OptsInToLearnedChance = GameTraits<G>::learned_chance;
 template <class G>
 concept OptsInToDynamics = GameTraits<G>::learned_dynamics;
 template <class G>
+concept OptsInToRunTimeRules = GameTraits<G>::run_time_rules;
+template <class G>
 concept HasChance = OptsInToChance<G> || OptsInToLearnedChance<G>;
 
 template <class G>
@@ -116,12 +118,38 @@ concept HasProbability = requires(const G& game, typename G::Move move) {
 template <class G>
 concept KeepsChance =
     (!HasChance<G> || HasIsChance<G>) && (!OptsInToChance<G> || HasProbability<G>);
+template <class G>
+concept KeepsRunTimeRules = !OptsInToRunTimeRules<G> || requires(const G& game) {
+  { game.traits() } -> std::convertible_to<PositionTraits>;
+  { game.scratch() } -> std::same_as<G>;
+};
 
 }  // namespace detail
+
+/// What `GameTraits<G>` sets, with false for all that it leaves out.
+template <class G>
+inline constexpr TraitFlags trait_flags{.undo = detail::OptsInToUndo<G>,
+                                        .move_text = detail::OptsInToMoveText<G>,
+                                        .transposition_key = detail::OptsInToKey<G>,
+                                        .repetition = detail::OptsInToRepetition<G>,
+                                        .pattern_key = detail::OptsInToPattern<G>,
+                                        .mover_wins = detail::OptsInToMoverWins<G>,
+                                        .rewards = detail::OptsInToRewards<G>,
+                                        .chance = detail::OptsInToChance<G>,
+                                        .learned_chance = detail::OptsInToLearnedChance<G>,
+                                        .learned_dynamics = detail::OptsInToDynamics<G>,
+                                        .run_time_rules = detail::OptsInToRunTimeRules<G>};
 
 /// The most players that a game has: 2, unless its value model says otherwise.
 template <class G>
 inline constexpr int player_count = detail::players_of<ValuesOf<G>>;
+
+/// The same for all positions, unless the game has the trait `run_time_rules`.
+template <class G>
+constexpr PositionTraits traits_of([[maybe_unused]] const G& position) {
+  if constexpr (detail::OptsInToRunTimeRules<G>) return position.traits();
+  return {trait_flags<G>, player_count<G>};
+}
 
 /// A position in a game of perfect information, for up to six players. `check_game` in
 /// conformance.hpp tests the promises that a compiler cannot.
@@ -139,7 +167,7 @@ concept Game = std::copyable<G> && detail::HasMove<G> && detail::HasToMove<G> &&
                detail::HasLegalMoves<G> && detail::HasPlay<G> && ValueModel<ValuesOf<G>> &&
                detail::HasOutcome<G> && detail::KeepsUndo<G> && detail::KeepsKey<G> &&
                detail::KeepsMoveText<G> && detail::KeepsRepetition<G> && detail::KeepsPattern<G> &&
-               detail::KeepsRewards<G> && detail::KeepsChance<G>;
+               detail::KeepsRewards<G> && detail::KeepsChance<G> && detail::KeepsRunTimeRules<G>;
 
 namespace detail {
 
@@ -150,6 +178,16 @@ void undo(G& position, [[maybe_unused]] typename G::Move last) {
     position.undo();
   } else {
     position.undo(last);
+  }
+}
+
+/// A copy that is played on and thrown away.
+template <class G>
+G scratch_copy(const G& position) {
+  if constexpr (OptsInToRunTimeRules<G>) {
+    return position.scratch();
+  } else {
+    return position;
   }
 }
 
@@ -164,7 +202,8 @@ void undo(G& position, [[maybe_unused]] typename G::Move last) {
 template <class G>
 int checked_player(const G& position) {
   const int player = position.to_move();
-  if (player < 0 || player >= player_count<G>) throw_bad_player(player, player_count<G>);
+  const int players = traits_of(position).players;
+  if (player < 0 || player >= players) throw_bad_player(player, players);
   return player;
 }
 
@@ -237,6 +276,8 @@ consteval bool require_game() {
                 "GameTraits promises `float probability(Move) const`");
   static_assert(!OptsInToChance<G> || !OptsInToLearnedChance<G>,
                 "the traits `chance` and `learned_chance` exclude each other");
+  static_assert(KeepsRunTimeRules<G>,
+                "GameTraits promises `PositionTraits traits() const` and `G scratch() const`");
   return true;
 }
 

@@ -12,6 +12,7 @@ enum class Rescale {
   /// Those of the node and its tried moves, as with mctx's `qtransform_by_parent_and_siblings`. It
   /// makes much of small differences, so it suits a precise network, and not rollouts.
   siblings,
+  none,  ///< For returns that lie from -1 to 1 anyway.
 };
 
 /// Values that are returns: the discounted sum of the rewards still to come and of the outcome, on

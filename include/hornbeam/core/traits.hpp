@@ -33,6 +33,17 @@ struct TraitFlags {
   bool learned_chance = false;
   /// The evaluator sees the parent's payload and the move, and may give the move's reward.
   bool learned_dynamics = false;
+  /// One type stands for many games, whose rules are chosen at run time. `PositionTraits traits()
+  /// const` says which of these traits and players a position has, and `G scratch() const` gives a
+  /// copy for a rollout.
+  bool run_time_rules = false;
+};
+
+/// The traits and the number of players that one position has. It may lack `chance`,
+/// `transposition_key`, `repetition` and `pattern_key` although its type has them.
+struct PositionTraits {
+  TraitFlags flags{};
+  int players = 2;
 };
 
 /// The base for a specialisation of `GameTraits`. `Model` is a ValueModel, whose `Outcome` is what
@@ -49,6 +60,7 @@ struct Traits {
   static constexpr bool chance = Flags.chance;
   static constexpr bool learned_chance = Flags.learned_chance;
   static constexpr bool learned_dynamics = Flags.learned_dynamics;
+  static constexpr bool run_time_rules = Flags.run_time_rules;
   using Values = Model;
 };
 
@@ -74,7 +86,8 @@ concept NamesATrait =
     requires { T::undo; } || requires { T::move_text; } || requires { T::transposition_key; } ||
     requires { T::repetition; } || requires { T::pattern_key; } || requires { T::mover_wins; } ||
     requires { T::rewards; } || requires { T::chance; } || requires { T::learned_chance; } ||
-    requires { T::learned_dynamics; } || requires { typename T::Values; };
+    requires { T::learned_dynamics; } || requires { T::run_time_rules; } ||
+    requires { typename T::Values; };
 
 /// Some compilers would take such a trait for one that is absent.
 template <class T>
@@ -87,7 +100,8 @@ concept HasNonStaticTrait = std::is_member_pointer_v<decltype(&T::undo)> ||
                             std::is_member_pointer_v<decltype(&T::rewards)> ||
                             std::is_member_pointer_v<decltype(&T::chance)> ||
                             std::is_member_pointer_v<decltype(&T::learned_chance)> ||
-                            std::is_member_pointer_v<decltype(&T::learned_dynamics)>;
+                            std::is_member_pointer_v<decltype(&T::learned_dynamics)> ||
+                            std::is_member_pointer_v<decltype(&T::run_time_rules)>;
 
 // C++ cannot list a class's members, so the likely slips are asked for by name. `check_game` finds
 // the others, by the member function that is left without its trait.
@@ -114,7 +128,7 @@ consteval bool require_traits() {
       !MisnamesFlag<T> && (!IsSpecialised<T> || NamesATrait<T>),
       "GameTraits has a name that is no trait, or none at all. The traits are undo, move_text, "
       "transposition_key, repetition, pattern_key, mover_wins, rewards, chance, learned_chance, "
-      "learned_dynamics and Values");
+      "learned_dynamics, run_time_rules and Values");
   return true;
 }
 

@@ -115,7 +115,7 @@ struct RolloutEvaluator {
   ValueOf<G> roll_out(const Leaf<G>& leaf, Note note) const {
     const ValuesOf<G>& model = leaf.notes().model_or_default();
     Random random(leaf.seed());
-    G position = leaf.position();
+    G position = detail::scratch_copy(leaf.position());
     int player = leaf.notes().player;
     detail::RolloutLine<ValuesOf<G>> line{model, player};
     MoveList<typename G::Move> moves;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -45,7 +46,9 @@ struct FinalCount {
 /// One position's input to a network. It starts as zeros.
 class Input {
  public:
-  explicit Input(nn::detail::Row row) : row_(row) {}
+  /// `dense` is where `assign` may keep all planes as numbers, if the reader can take those.
+  explicit Input(nn::detail::Row row, std::vector<float>* dense = nullptr)
+      : row_(row), dense_(dense) {}
 
   /// Makes one point of a plane 1.
   void set(int plane, int x, int y) const {
@@ -62,6 +65,23 @@ class Input {
     for (int point = 0; point < row_.board.points(); ++point) row_.set(plane, point);
   }
 
+  /// Gives each point of a plane its own number, row by row. Networks of our own format take only
+  /// planes that hold 0 and one other number; `EncodedPosition` takes any.
+  void assign(int plane, std::span<const float> numbers) const {
+    const int points = row_.board.points();
+    if (std::ssize(numbers) != points) {
+      throw Error("the encoder gives a plane " + std::to_string(numbers.size()) +
+                  " numbers on a board of " + to_string(row_.board));
+    }
+    const auto first = std::ranges::find_if(numbers, [](float number) { return number != 0; });
+    const float scale = row_.scales[checked(plane)] = first == numbers.end() ? 1 : *first;
+    for (int point = 0; point < points; ++point) {
+      if (numbers[point] == 0) continue;
+      if (numbers[point] != scale) return assign_dense(plane, numbers);
+      row_.set(plane, point);
+    }
+  }
+
   [[nodiscard]] std::span<float> globals() const { return row_.globals; }
 
   /// For the library's own encoders; not part of the stable interface.
@@ -74,7 +94,19 @@ class Input {
                 std::to_string(row_.scales.size()));
   }
 
+  void assign_dense(int plane, std::span<const float> numbers) const {
+    if (dense_ == nullptr) {
+      throw Error("plane " + std::to_string(plane) +
+                  " holds several numbers beside 0, which a network of Hornbeam's format cannot "
+                  "take. Use a plane for each number, or run the network in PyTorch.");
+    }
+    dense_->resize(row_.scales.size() * numbers.size());
+    std::ranges::copy(numbers, &(*dense_)[plane * numbers.size()]);
+    row_.scales[plane] = 0;
+  }
+
   nn::detail::Row row_;
+  std::vector<float>* dense_;
 };
 
 namespace nn {
@@ -167,6 +199,7 @@ concept ProvidesAction = (WritesPlanes<E> && HasAction<E, G, int>) || HasAction<
 ///   learn the score and who gets each point.
 /// - `std::uint64_t cache_key(const Game&)`, equal only where the input and the legal moves are.
 ///   Without it, `Cached` encodes each leaf to find its key.
+/// - `ValueLayout value_layout()`, which a game with the trait `run_time_rules` needs.
 /// - `std::uint64_t fingerprint()` tells apart encoders whose settings differ.
 /// - `nn::OnnxLayout onnx_layout()`, for an ONNX model whose tensors are not those of our own
 ///   networks: `planes` and any `globals`, then `policy` and `value`. The first input gets the

@@ -160,8 +160,9 @@ class EncodedPosition {
     bits_.assign(layout.planes * words_, 0);
     scales_.assign(layout.planes, 1);
     globals_.assign(layout.globals, 0);
+    dense_.clear();
     detail::write_input(encoder, position, symmetry,
-                        Input({board_, words_, bits_, scales_, globals_}));
+                        Input({board_, words_, bits_, scales_, globals_}, &dense_));
   }
 
   /// Writes [plane][y][x], and the globals. Throws unless both spans have just that size.
@@ -173,7 +174,9 @@ class EncodedPosition {
                   std::to_string(planes.size()) + " and " + std::to_string(globals.size()));
     }
     std::ranges::fill(planes, 0.0f);
+    std::ranges::copy(dense_, planes.begin());
     for (std::size_t plane = 0; plane < scales_.size(); ++plane) {
+      if (scales_[plane] == 0) continue;
       for (std::size_t word = 0; word < words_; ++word) {
         unpack_word(bits_[plane * words_ + word], scales_[plane],
                     &planes[plane * points + 64 * word]);
@@ -185,7 +188,7 @@ class EncodedPosition {
   [[nodiscard]] std::uint64_t hash() const {
     std::uint64_t sum = board_.width;
     for (const std::uint64_t word : bits_) sum = detail::combine(sum, word);
-    for (const auto* numbers : {&scales_, &globals_}) {
+    for (const auto* numbers : {&scales_, &globals_, &dense_}) {
       for (const float x : *numbers) sum = detail::combine(sum, std::bit_cast<std::uint32_t>(x));
     }
     return sum;
@@ -206,6 +209,7 @@ class EncodedPosition {
   std::vector<std::uint64_t> bits_;
   std::vector<float> scales_;
   std::vector<float> globals_;
+  std::vector<float> dense_;  ///< Empty, or all planes. One that is kept here has the scale 0.
 };
 
 namespace detail {

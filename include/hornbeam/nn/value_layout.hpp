@@ -38,10 +38,30 @@ inline constexpr int value_outputs = !ValuedByPlayer<G>                 ? 3
 template <class G>
 using PlayerNumbers = std::array<float, player_count<G>>;
 
-/// No player's value is further from 0.
-template <ValuedByPlayer G>
-float value_bound() {
-  return detail::utility_radius_of(ValuesOf<G>{});
+/// The same at run time, with the bound on a player's value.
+struct ValueLayout {
+  ValueKind kind = ValueKind::wdl;
+  int players = 2;
+  int outputs = 3;
+  float bound = 1;  ///< No player's value is further from 0.
+
+  friend bool operator==(const ValueLayout&, const ValueLayout&) = default;
+};
+
+template <class G>
+ValueLayout value_layout() {
+  return {value_kind<G>, player_count<G>, value_outputs<G>,
+          ValuedByPlayer<G> ? detail::utility_radius_of(ValuesOf<G>{}) : 1};
+}
+
+/// That of the encoder's game. With the trait `run_time_rules`, only the encoder knows it.
+template <class E>
+ValueLayout value_layout_of([[maybe_unused]] const E& encoder) {
+  if constexpr (trait_flags<typename E::Game>.run_time_rules) {
+    return encoder.value_layout();
+  } else {
+    return value_layout<typename E::Game>();
+  }
 }
 
 namespace detail {
@@ -74,32 +94,40 @@ PlayerNumbers<G> by_player(const ValueOf<G>& value, int viewer) {
   return numbers;
 }
 
-/// From `value_outputs` numbers in a network's order: first that of `mover`, then those of the
-/// players with the next numbers, in a circle.
+/// From `outputs` numbers in a network's order: first that of `mover`, then those of the players
+/// with the next numbers, in a circle.
 template <ValuedByPlayer G>
-ValueOf<G> value_from_mover(std::span<const float> numbers, int mover) {
+ValueOf<G> value_from_mover(std::span<const float> numbers, int mover,
+                            const ValueLayout& layout = value_layout<G>()) {
   static_assert(detail::require_player_numbers<G>());
-  constexpr std::size_t count = value_outputs<G>;
-  detail::check_value_count(numbers.size(), count);
-  const auto value = detail::value_of_fields<ValueOf<G>>(
-      [&](std::size_t player) { return numbers[(player + count - mover % count) % count]; });
-  return count == 1 || mover == 0 ? value : ValuesOf<G>{}.cross(value, 0, mover);
+  detail::check_value_count(numbers.size(), layout.outputs);
+  if constexpr (value_outputs<G> == 1) {
+    return detail::value_of_fields<ValueOf<G>>([&](std::size_t) { return numbers[0]; });
+  } else {
+    const auto value = detail::value_of_fields<ValueOf<G>>([&](std::size_t index) {
+      const auto player = static_cast<int>(index);
+      if (player >= layout.players) return 0.0f;
+      const int place = (player + layout.players - mover) % layout.players;
+      return place < layout.outputs ? numbers[place] : -numbers[0];
+    });
+    return mover == 0 ? value : ValuesOf<G>{}.cross(value, 0, mover);
+  }
 }
 
 /// From a network's output `value`, which has that order. A bounded value is the tanh of its output
 /// times the bound. A return is the sinh, so that one network spans many orders of magnitude.
 template <ValuedByPlayer G>
-ValueOf<G> value_from_logits(std::span<const float> logits, int mover) {
-  const float bound = value_bound<G>();
-  const auto number = [bound](float logit) {
+ValueOf<G> value_from_logits(std::span<const float> logits, int mover,
+                             const ValueLayout& layout = value_layout<G>()) {
+  const auto number = [&](float logit) {
     if (!std::isfinite(logit)) return logit;  // The search reports it.
-    if constexpr (value_kind<G> == ValueKind::bounded) return bound * std::tanh(logit);
-    return std::clamp(std::sinh(logit), -bound, bound);
+    if (layout.kind == ValueKind::bounded) return layout.bound * std::tanh(logit);
+    return std::clamp(std::sinh(logit), -layout.bound, layout.bound);
   };
-  detail::check_value_count(logits.size(), value_outputs<G>);
+  detail::check_value_count(logits.size(), layout.outputs);
   std::array<float, value_outputs<G>> numbers{};
   std::ranges::transform(logits, numbers.begin(), number);
-  return value_from_mover<G>(numbers, mover);
+  return value_from_mover<G>(std::span(numbers).first(logits.size()), mover, layout);
 }
 
 }  // namespace hornbeam

@@ -44,11 +44,11 @@ std::uint64_t with_discount(std::uint64_t fingerprint, [[maybe_unused]] const M&
   return fingerprint;
 }
 
-template <class G>
-void check_resignation(const SelfplayOptions& options, const std::string& game) {
-  if (!ValuedByPlayer<G> || options.resign_threshold <= -1) return;
+inline void check_resignation(const SelfplayOptions& options, const std::string& game,
+                              ValueKind kind) {
+  if (kind == ValueKind::wdl || options.resign_threshold <= -1) return;
   throw Error("resign_threshold needs a game that one of two players wins, but " + game + " has " +
-              (value_kind<G> == ValueKind::returns ? "returns" : "a value for each player"));
+              (kind == ValueKind::returns ? "returns" : "a value for each player"));
 }
 
 /// The games of one thread, which it steps in turn into shared batches.
@@ -91,11 +91,11 @@ class SelfplayTable {
       turn_ = (turn_ + 1) % games_.size();
       if (games_[turn_]->waits()) continue;
       stepped = true;
-      all_wait = step(batch) && all_wait;
+      all_wait = step(batch, stop) && all_wait;
     }
     while (all_wait && !batch.full() && begin_game(stop)) {
       stepped = true;
-      all_wait = step(batch);
+      all_wait = step(batch, stop);
     }
     ledger_.evaluations.fetch_add(batch.size() - before, relaxed);
     ledger_.batches.fetch_add(before == 0 && !batch.empty() ? 1 : 0, relaxed);
@@ -103,10 +103,10 @@ class SelfplayTable {
   }
 
   /// Steps the game whose turn it is. Returns false if it could go on at once.
-  bool step(Batch<G>& batch) {
+  bool step(Batch<G>& batch, const std::stop_token& stop) {
     Playing& game = *games_[turn_];
     const std::size_t moves = game.moves();
-    const std::uint64_t hits = game.step(batch);
+    const std::uint64_t hits = game.step(batch, stop);
     if (game.moves() > moves) {
       ledger_.moves.fetch_add(game.moves() - moves, relaxed);
       ledger_.cache_hits.fetch_add(hits, relaxed);
@@ -263,7 +263,7 @@ SelfplayProgress selfplay(const E& encoder,
   static_assert(detail::require_planes<E>());
   static_assert(detail::require_known_rules<typename E::Game>());
   detail::check_options(options);
-  detail::check_resignation<typename E::Game>(options, encoder.layout().game);
+  detail::check_resignation(options, encoder.layout().game, value_layout_of(encoder).kind);
   if (store.game() != encoder.layout().game) {
     throw Error("a store for " + store.game() + " cannot take games of " + encoder.layout().game);
   }

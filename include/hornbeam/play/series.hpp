@@ -67,10 +67,8 @@ class SeriesTable {
   std::map<std::size_t, std::map<std::size_t, std::vector<double>>> rotations_;
 };
 
-inline void check_series(std::size_t openings, std::size_t entrants, std::size_t seats,
-                         const SeriesOptions& options) {
+inline void check_series(std::size_t entrants, std::size_t seats, const SeriesOptions& options) {
   const std::string players = std::to_string(seats);
-  if (openings == 0) throw Error("a series needs at least one opening");
   if (options.parallel < 1) throw Error("a series needs `parallel` of at least 1");
   if (entrants != seats) {
     throw Error("the game has " + players + " players, so a series needs as many entrants, not " +
@@ -92,9 +90,10 @@ template <Game G>
 std::vector<MeanScore> play_series(const std::vector<G>& openings,
                                    const std::type_identity_t<std::vector<MakePlayer<G>>>& entrants,
                                    const SeriesOptions& options = {}) {
-  detail::check_series(openings.size(), entrants.size(), player_count<G>, options);
+  if (openings.empty()) throw Error("a series needs at least one opening");
+  detail::check_series(entrants.size(), traits_of(openings.front()).players, options);
   std::mutex mutex;  // Guards the table and the calls of `progress`.
-  detail::SeriesTable table(player_count<G>);
+  detail::SeriesTable table(entrants.size());
   std::atomic<std::size_t> next = 0;
   std::atomic<bool> failed = false;
   const auto stopped = [&] { return failed || options.stop.stop_requested(); };

@@ -113,6 +113,7 @@ class Search {
   /// Starts afresh from a position. The random numbers go on, so the next game differs.
   void reset(G position) {
     require_idle("reset");
+    if constexpr (detail::OptsInToRunTimeRules<G>) detail::check_options_fit(options(), position);
     core_->position = std::move(position);
     core_->restart();
   }
@@ -217,12 +218,12 @@ class Search {
   [[nodiscard]] auto& tree() const { return core_->tree; }
 
   /// With what the rule needs.
-  static SearchOptions checked(SearchOptions options) {
+  [[nodiscard]] SearchOptions checked(SearchOptions options) const {
     if (!options.recompute && (State::rule_shapes_values() || State::needs().variance)) {
       options.recompute.emplace();
     }
     detail::check_options(options);
-    detail::check_options_fit<G>(options);
+    detail::check_options_fit(options, position());
     return options;
   }
 

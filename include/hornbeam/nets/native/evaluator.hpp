@@ -36,7 +36,7 @@ class Evaluator {
         detail::parse(file.read_rest(), file.name(),
                       {layout_.game,
                        {layout_.planes, layout_.globals, board(), true},
-                       {{"policy", {layout_.actions}, true}, {"value", {value_outputs<Game>}}}});
+                       {{"policy", {layout_.actions}, true}, {"value", {values_.outputs}}}});
     description_ = contents.description();
     generation_ = contents.generation;
     const std::uint64_t settings = hornbeam::detail::fingerprint_of(encoder_);
@@ -91,7 +91,7 @@ class Evaluator {
   [[nodiscard]] ValueOf<Game> read_value(std::span<const float> logits,
                                          [[maybe_unused]] int player) const {
     if constexpr (ValuedByPlayer<Game>) {
-      return value_from_logits<Game>(logits, player);
+      return value_from_logits<Game>(logits, player, values_);
     } else {
       return hornbeam::value_of(encoder_, hornbeam::detail::estimate_from_logits(logits));
     }
@@ -100,6 +100,7 @@ class Evaluator {
   E encoder_;
   hornbeam::detail::ObjectId encoder_id_ = hornbeam::detail::owned_object_id(encoder_);
   Layout layout_;
+  ValueLayout values_ = value_layout_of(encoder_);
   std::string description_;
   std::string backend_name_;
   std::uint64_t generation_ = 0;

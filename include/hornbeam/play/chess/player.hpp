@@ -141,6 +141,8 @@ class Player {
   }
 
   [[nodiscard]] const Search& search() const { return search_; }
+  /// For `save_tree` and `load_tree`. Its root and options are the player's to change.
+  [[nodiscard]] Search& search() { return search_; }
 
  private:
   Report<Position> search_for_move(const Position& position, RunOptions<Position> limits,

@@ -72,26 +72,22 @@ inline void check_record(const GameRecord& game, int actions) {
 }
 
 /// Throws unless the record has numbers for just the game's players, and within its bound.
-template <class G>
-void check_players_fit(const GameRecord& game) {
+inline void check_players_fit(const GameRecord& game, const ValueLayout& layout) {
   const PlayerRecord& stored = game.by_player;
-  const std::size_t needed = ValuedByPlayer<G> ? player_count<G> : 0;
+  const std::size_t needed = layout.kind == ValueKind::wdl ? 0 : layout.players;
   const std::string subject = "game " + std::to_string(game.number) + " has ";
   if (stored.players() != needed) {
     throw Error(subject + "values for " + std::to_string(stored.players()) +
                 " players, where this game stores them for " + std::to_string(needed));
   }
-  if constexpr (ValuedByPlayer<G>) {
-    if (value_kind<G> == ValueKind::bounded && stored.discount != 1) {
-      throw Error(subject + "a discount, but this game's values are not returns");
-    }
-    const float bound = value_bound<G>();
-    for (const std::vector<float>* numbers : {&stored.outcome, &stored.values}) {
-      for (const float number : *numbers) {
-        if (std::abs(number) <= 1.01f * bound) continue;
-        throw Error(subject + "the value " + number_text(number) + ", beyond " +
-                    number_text(bound));
-      }
+  if (layout.kind == ValueKind::bounded && stored.discount != 1) {
+    throw Error(subject + "a discount, but this game's values are not returns");
+  }
+  for (const std::vector<float>* numbers : {&stored.outcome, &stored.values}) {
+    for (const float number : *numbers) {
+      if (std::abs(number) <= 1.01f * layout.bound) continue;
+      throw Error(subject + "the value " + number_text(number) + ", beyond " +
+                  number_text(layout.bound));
     }
   }
 }
@@ -105,8 +101,9 @@ void check_rewards([[maybe_unused]] const G& position, [[maybe_unused]] typename
     G next = position;
     given = by_player<G>(play_for_reward(next, move), position.to_move());
   }
-  for (std::size_t player = 0; player < given.size(); ++player) {
-    const float stored = game.by_player.rewards[place * given.size() + player];
+  const std::size_t players = game.by_player.players();
+  for (std::size_t player = 0; player < players; ++player) {
+    const float stored = game.by_player.rewards[place * players + player];
     // Another machine may round a game's arithmetic differently.
     if (std::abs(stored - given[player]) <= 1e-4f * (1 + std::abs(given[player]))) continue;
     throw Error("game " + std::to_string(game.number) + ", move " + std::to_string(place + 1) +

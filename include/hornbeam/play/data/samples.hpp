@@ -46,7 +46,8 @@ class KeptGame {
   /// Throws if the record breaks the rules.
   KeptGame(const E& encoder, const GameRecord& record, std::size_t return_steps)
       : start_(record.start) {
-    check_players_fit<Game>(record);
+    const ValueLayout values = value_layout_of(encoder);
+    check_players_fit(record, values);
     moves_.reserve(record.moves.size());
     std::vector<int> movers;
     const auto keep = [&](const Game& position, Move move, const MoveRecord& found) {
@@ -63,7 +64,7 @@ class KeptGame {
     positions_.shrink_to_fit();
     counts_.shrink_to_fit();
     if constexpr (ValuedByPlayer<Game>) {
-      keep_values(PlayerTargets(record), movers, return_steps);
+      keep_values(values, PlayerTargets(record), movers, return_steps);
     } else if constexpr (OptsInToChance<Game>) {
       const std::vector<Estimate> all = estimates_across_chance(encoder, record, movers, last);
       for (Position& kept : positions_) kept.estimate = all[kept.moves_before];
@@ -80,7 +81,7 @@ class KeptGame {
   static std::size_t bytes(std::size_t moves, std::size_t positions, std::size_t counts,
                            std::size_t start, std::size_t points) {
     return sizeof(KeptGame) + 256 + moves * sizeof(Move) +
-           positions * (sizeof(Position) + values_each * sizeof(float)) +
+           positions * (sizeof(Position) + most_values * sizeof(float)) +
            counts * sizeof(PolicyCount) + start + (CountsPoints<E> ? 2 * points : 0);
   }
 
@@ -95,7 +96,7 @@ class KeptGame {
   friend class SampleWriter;
 
   static constexpr float unknown = std::numeric_limits<float>::quiet_NaN();
-  static constexpr std::size_t values_each = ValuedByPlayer<Game> ? 2 * value_outputs<Game> : 0;
+  static constexpr std::size_t most_values = ValuedByPlayer<Game> ? 2 * value_outputs<Game> : 0;
 
   struct Position {
     std::uint32_t moves_before;
@@ -103,18 +104,19 @@ class KeptGame {
     Estimate estimate;
   };
 
-  void keep_values(const PlayerTargets& targets, std::span<const int> movers, std::size_t steps) {
-    constexpr std::size_t count = value_outputs<Game>;
-    values_.resize(positions_.size() * values_each);
+  void keep_values(const ValueLayout& layout, const PlayerTargets& targets,
+                   std::span<const int> movers, std::size_t steps) {
+    const std::size_t count = layout.outputs;
+    values_.resize(positions_.size() * 2 * count);
     float* out = values_.data();
     for (Position& kept : positions_) {
       for (std::size_t i = 0; i < count; ++i) {
-        const std::size_t player = (movers[kept.moves_before] + i) % player_count<Game>;
+        const std::size_t player = (movers[kept.moves_before] + i) % layout.players;
         out[i] = static_cast<float>(targets.n_step_return(kept.moves_before, player, steps));
         out[count + i] = static_cast<float>(targets.searched(kept.moves_before, player));
       }
       kept.estimate = {out[count]};
-      out += values_each;
+      out += 2 * count;
     }
   }
 
@@ -146,7 +148,7 @@ class SampleWriter {
     require(out.globals, layout_.globals, "globals");
     require(out.policy, layout_.actions, "policy");
     if (!out.owners.empty()) require(out.owners, layout_.points(), "owners");
-    if (!out.values.empty()) require(out.values, KeptGame<E>::values_each, "values");
+    if (!out.values.empty()) require(out.values, values_each_, "values");
   }
 
   [[nodiscard]] std::size_t rows() const { return out_.targets.size() / Samples::target_count; }
@@ -162,7 +164,7 @@ class SampleWriter {
     write_policy(std::span(game.counts_).subspan(first, kept.counts_end - first), symmetry,
                  out_.policy.subspan(row * layout_.actions, layout_.actions));
     const float sign = position_->to_move() == 0 ? 1 : -1;
-    constexpr std::size_t each = KeptGame<E>::values_each;
+    const std::size_t each = values_each_;
     const std::span<const float> values = std::span(game.values_).subspan(index * each, each);
     if (!out_.values.empty()) std::ranges::copy(values, &out_.values[row * each]);
     const float result = values.empty() ? sign * game.result_ : values[0];
@@ -213,6 +215,7 @@ class SampleWriter {
   const E& encoder_;
   Layout layout_;
   Samples out_;
+  std::size_t values_each_ = ValuedByPlayer<Game> ? 2 * value_layout_of(encoder_).outputs : 0;
   std::vector<float> shares_;  ///< By the action under symmetry 0; all 0 between rows.
   std::string start_text_;
   std::optional<Game> start_;

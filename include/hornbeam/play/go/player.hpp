@@ -120,6 +120,8 @@ class Player {
   void set_rule(const KatagoPuct& rule) { search_.set_rule(rule); }
 
   [[nodiscard]] const Search& search() const { return search_; }
+  /// For `save_tree` and `load_tree`. Its root and options are the player's to change.
+  [[nodiscard]] Search& search() { return search_; }
 
  private:
   /// Of the time; the rest goes to the question of passing, if it comes up.

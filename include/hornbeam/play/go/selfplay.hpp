@@ -14,9 +14,9 @@ namespace hornbeam::go {
 /// ends the games of a network that knows nothing yet.
 template <class R = KatagoPuct>
 SelfplayStyle<Position, R> selfplay_style(const Values& values = {}) {
-  const auto before_search = [values](Search<Position, R>& search, const Value& expected) {
+  const auto before_search = [](Search<Position, R>& search, const Value& expected) {
     if (search.root().visits() == 0) {
-      search.set_values(centered_on(values, search.position(), expected));
+      search.set_values(centered_on(search.values(), search.position(), expected));
     }
     std::vector<Move> moves = playable_moves(search.position());
     const bool is_all =

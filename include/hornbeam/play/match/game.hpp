@@ -38,14 +38,14 @@ class MatchGame {
                 "a match needs the game's own rewards, which `learned_dynamics` does not give");
 
  public:
-  static constexpr std::size_t seats = player_count<G>;
-
+  const std::size_t seats;
   /// By entrant: the plain sum of its rewards and of its part of the outcome.
-  std::array<double, seats> scores{};
+  std::vector<double> scores = std::vector<double>(seats);
   std::optional<std::size_t> resigned;  ///< An entrant.
 
   MatchGame(const std::vector<G>& openings, std::size_t number, std::uint64_t seed)
-      : opening_(openings[number / seats % openings.size()]),
+      : seats(traits_of(openings.front()).players),
+        opening_(openings[number / seats % openings.size()]),
         number_(number),
         dice_(combined_hash(seed, number / seats)) {}
 
@@ -108,7 +108,7 @@ class MatchGame {
 
   void add(const ValueOf<G>& value, int viewer) {
     const float own = values_.utility(value, viewer);
-    for (int seat = 0; seat < player_count<G>; ++seat) {
+    for (int seat = 0; seat < static_cast<int>(seats); ++seat) {
       // `cross` may count or discount a move, and none is made here.
       const float other = is_zero_sum<ValuesOf<G>>
                               ? -own

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -46,10 +47,11 @@ class SelfplayGame {
 
   /// Goes on until it has put a leaf into the batch, or for a short while. Returns the cache hits
   /// of the searches that ended meanwhile.
-  std::uint64_t step(Batch<G>& batch) {
+  std::uint64_t step(Batch<G>& batch, const std::stop_token& stop) {
     std::uint64_t hits = 0;
     const std::size_t before = batch.size();
     for (int turn = 0; turn < 256 && !over_ && batch.size() == before; ++turn) {
+      if (stop.stop_requested()) break;  // A turn may be a slow rollout.
       if (search_.gather(batch, {.visits = visits_, .leaves = 1}) != Gathered::done) continue;
       if (search_.root().visits() < visits_ && search_.recycle()) continue;
       const Report<G> report = search_.report();
@@ -156,8 +158,12 @@ class SelfplayGame {
     wanted.noise = {};
     wanted.gumbel.reset();
     if (options_.gumbel > 0) {
-      wanted.gumbel.emplace(
-          Gumbel{.considered = options_.gumbel, .noise_scale = full_ ? 1.0f : 0.0f});
+      const Gumbel given = style_.search.gumbel.value_or(Gumbel{});
+      wanted.gumbel.emplace(Gumbel{.considered = options_.gumbel,
+                                   .noise_scale = full_ ? 1.0f : 0.0f,
+                                   .c_visit = given.c_visit,
+                                   .c_scale = given.c_scale,
+                                   .below_root = given.below_root});
     } else if (full_ && visits_ > 1) {
       wanted.noise = {options_.noise, options_.noise_alpha > 0 ? options_.noise_alpha : alpha()};
     }

@@ -95,7 +95,8 @@ struct Opening {
 /// The part of self-play's settings that depends on the game. The functions may be left empty.
 template <class G, class Rule = Puct>
 struct SelfplayStyle {
-  SearchOptions search{};  ///< Its seed, noise, Gumbel search and kept moves are overruled.
+  /// Its seed, noise and kept moves are overruled. Of `gumbel`, only the constants count.
+  SearchOptions search{};
   Rule rule{};
   ValuesOf<G> values{};
   /// For the game of this number. Called from several threads, like the next.

@@ -23,7 +23,8 @@ class GameRecorder {
   /// Refers to the encoder and the value model.
   GameRecorder(const E& encoder, const ValuesOf<G>& model, std::uint64_t number)
       : encoder_(encoder), model_(model), record_{.number = number} {
-    if constexpr (ValuedByPlayer<G>) record_.by_player.outcome.resize(player_count<G>);
+    if constexpr (ValuedByPlayer<G>)
+      record_.by_player.outcome.resize(value_layout_of(encoder).players);
     if constexpr (HasReturns<ValuesOf<G>>) record_.by_player.discount = model.discount;
   }
 
@@ -59,8 +60,8 @@ class GameRecorder {
 
   void end_by_rules(const typename ValuesOf<G>::Outcome& outcome) {
     if constexpr (ValuedByPlayer<G>) {
-      std::ranges::copy(by_player<G>(checked_outcome(model_, outcome, 0), 0),
-                        record_.by_player.outcome.begin());
+      std::copy_n(by_player<G>(checked_outcome(model_, outcome, 0), 0).begin(), players(),
+                  record_.by_player.outcome.begin());
     } else {
       // Adding 0 turns -0 into 0.
       record_.result = estimate_of(encoder_, model_.of_outcome(outcome, 0)).win_minus_loss + 0;
@@ -81,12 +82,14 @@ class GameRecorder {
   }
 
  private:
+  [[nodiscard]] std::size_t players() const { return record_.by_player.players(); }
+
   void add([[maybe_unused]] const G& position, [[maybe_unused]] Move move, MoveRecord stored,
            [[maybe_unused]] const ValueOf<G>& value) {
     if constexpr (ValuedByPlayer<G>) {
       const auto append = [&](std::vector<float>& all, const ValueOf<G>& more) {
-        for (const float number : by_player<G>(more, checked_player(position)))
-          all.push_back(number);
+        const PlayerNumbers<G> numbers = by_player<G>(more, checked_player(position));
+        all.insert(all.end(), numbers.begin(), numbers.begin() + players());
       };
       append(record_.by_player.values, value);
       append(record_.by_player.rewards, reward_of(position, move));

@@ -22,7 +22,7 @@ void play_random_games(const G& start, OnMove on_move, AtEnd at_end) {
   Random random(0);
   MoveList<typename G::Move> moves;
   for (int game = 0; game < 32; ++game) {
-    G playing = start;
+    G playing = scratch_copy(start);
     for (int move = 0; move < 256 && !playing.outcome(); ++move) {
       moves.clear();
       playing.legal_moves(moves);
@@ -37,12 +37,15 @@ void play_random_games(const G& start, OnMove on_move, AtEnd at_end) {
 /// Tells positions apart: by the game's key, or else by how a few random games go from there.
 template <class G>
 std::uint64_t identity_of(const G& position) {
-  if constexpr (OptsInToKey<G>) return position.transposition_key();
+  const PositionTraits traits = traits_of(position);
+  if constexpr (OptsInToKey<G>) {
+    if (traits.flags.transposition_key) return position.transposition_key();
+  }
   std::uint64_t identity = 0;
   play_random_games(
       position,
       [&](int player, std::size_t moves, const ValueOf<G>& reward) {
-        identity = combine(identity, std::max(player_count<G>, 2) * moves + player);
+        identity = combine(identity, std::max(traits.players, 2) * moves + player);
         // Without the last bits, in which compilers may differ.
         for (std::size_t i = 0; OptsInToRewards<G> && i < field_count<ValueOf<G>>; ++i)
           identity = combine(identity, std::bit_cast<std::uint32_t>(field_of(reward, i)) >> 12);

@@ -38,7 +38,10 @@ class Rescaling {
   static constexpr bool applies = HasReturns<typename S::Values>;
 
   explicit Rescaling(Paths<S>& paths) : paths_(paths) {}
-  static bool is_on(const S& /*search*/) { return applies; }
+  static bool is_on([[maybe_unused]] const S& search) {
+    if constexpr (applies) return search.values.rescale != Rescale::none;
+    return false;
+  }
 
   void on(const hook::Describe<S>& at)
     requires applies

@@ -15,30 +15,31 @@ inline void need(bool wanted, bool possible, const char* message) {
 }
 
 template <class G>
-void check_proofs_fit(const SearchOptions& options) {
+void check_proofs_fit(const SearchOptions& options, const TraitFlags& has) {
+  const bool chance = has.chance || has.learned_chance;
   const bool proofs = options.proofs != Proofs::none;
-  need(proofs, !HasChance<G>, "proofs cannot be combined with chance, where no result is certain");
+  need(proofs, !chance, "proofs cannot be combined with chance, where no result is certain");
   need(
       proofs, !HasReturns<ValuesOf<G>>,
       "proofs cannot be combined with rewards or returns: they know only a win, a draw and a loss");
   need(proofs, is_zero_sum<ValuesOf<G>>,
        "proofs cannot be combined with a value for each player: one player's loss must be the "
        "other's win");
-  need(options.twofold_draws, OptsInToRepetition<G>,
+  need(options.twofold_draws, has.repetition,
        "twofold_draws needs a game with the trait `repetition`");
-  need(options.twofold_draws, !HasChance<G> && !HasReturns<ValuesOf<G>>,
+  need(options.twofold_draws, !chance && !HasReturns<ValuesOf<G>>,
        "twofold_draws cannot be combined with chance or with returns, where a position that comes "
        "back is no draw");
 }
 
 template <class G>
-void check_recompute_fits(const Recompute& recompute) {
-  need(recompute.transpositions, OptsInToKey<G>,
+void check_recompute_fits(const Recompute& recompute, const TraitFlags& has) {
+  need(recompute.transpositions, has.transposition_key,
        "transpositions need a game with the trait `transposition_key`");
   need(recompute.transpositions, !OptsInToDynamics<G>,
        "transpositions cannot be combined with learned dynamics, where each way to a position has "
        "its own state");
-  need(recompute.subtree_bias > 0, OptsInToPattern<G> && CanShift<ValuesOf<G>>,
+  need(recompute.subtree_bias > 0, has.pattern_key && CanShift<ValuesOf<G>>,
        "subtree_bias needs a game with the trait `pattern_key`, and values with `shifted`");
   need(recompute.uncertainty > 0, KnowsUncertainty<ValuesOf<G>>,
        "uncertainty weighting needs values with `uncertainty`");
@@ -48,11 +49,12 @@ void check_recompute_fits(const Recompute& recompute) {
 }
 
 template <class G>
-void check_options_fit(const SearchOptions& options) {
+void check_options_fit(const SearchOptions& options, const G& position) {
+  const TraitFlags has = traits_of(position).flags;
   need(OptsInToDynamics<G>, options.payload_bytes > 0,
        "learned dynamics need `payload_bytes`: the size of the state in each node");
-  check_proofs_fit<G>(options);
-  if (options.recompute) check_recompute_fits<G>(*options.recompute);
+  check_proofs_fit<G>(options, has);
+  if (options.recompute) check_recompute_fits<G>(*options.recompute, has);
 }
 
 template <class G, class Rule>
