@@ -3,6 +3,7 @@
 #include "hornbeam/nets/lc0/evaluator.hpp"
 #include "hornbeam/play/chess/player.hpp"
 
+#include "engines/chess/picture.hpp"
 #include "python/core/game_of.hpp"
 
 namespace hornbeam::python {
@@ -20,11 +21,9 @@ GameSpec<lc0::Encoder> chess_spec() {
   spec.style.search.proofs = Proofs::any;
   spec.style.search.twofold_draws = true;
   spec.style.rule.own = chess::lc0_puct;
-  spec.make_player = [](const SearchChoices& choices) {
-    using Player = PlayerOf<chess::Position, chess::Player, chess::PlayerOptions, chess::Scope>;
-    return std::make_unique<Player>(choices, [](const chess::Position&) { return chess::Scope{}; });
-  };
-  spec.player_plays_matches = true;
+  spec.player = player_spec<chess::Player, chess::PlayerOptions>(
+      +[](const chess::Position&) { return chess::Scope{}; }, /*plays_matches=*/true);
+  spec.drawing = chess_engine::picture_options();
   spec.policy_temperature = lc0::options_for_play().policy_temperature;
   spec.load = load_chess;
   spec.parse_move = chess::parse_move;

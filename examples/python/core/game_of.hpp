@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <random>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,10 +12,25 @@
 #include "hornbeam/play/match.hpp"
 #include "hornbeam/play/selfplay.hpp"
 
-#include "python/core/array_evaluator.hpp"
-#include "python/core/objects.hpp"
+#include "python/core/search_batch_of.hpp"
 
 namespace hornbeam::python {
+
+template <Encoder E>
+class WindowOf final : public AnyWindow {
+ public:
+  WindowOf(const WindowOptions& options, const E& encoder) : window_(options, encoder) {}
+
+  void update(Store& store, std::uint64_t newest) override { window_.update(store, newest); }
+  [[nodiscard]] std::array<std::uint64_t, 3> sizes() const override {
+    return {window_.games(), window_.positions(), window_.memory_bytes()};
+  }
+  [[nodiscard]] Layout layout(std::uint64_t seed) const override { return window_.layout(seed); }
+  void sample(std::uint64_t seed, const Samples& out) const override { window_.sample(seed, out); }
+
+ private:
+  Window<E> window_;
+};
 
 template <Encoder E, class Rule>
 class GameOf final : public AnyGame {
@@ -22,28 +38,24 @@ class GameOf final : public AnyGame {
   using Spec = GameSpec<E, Rule>;
   using G = typename E::Game;
 
-  explicit GameOf(Spec spec) : spec_(std::move(spec)) {}
+  explicit GameOf(const Spec& spec) : spec_(spec) {}
 
   [[nodiscard]] Layout layout() const override { return spec_.encoder.layout(); }
   [[nodiscard]] std::vector<int> action_pairs() const override { return spec_.action_pairs; }
 
-  [[nodiscard]] ValueLayout value_layout() const override {
-    ValueLayout shape{player_count<G>, HasChance<G>, value_kind<G>, value_outputs<G>};
-    if constexpr (ValuedByPlayer<G>) shape.bound = value_bound<G>();
-    return shape;
-  }
+  [[nodiscard]] ValueLayout value_layout() const override { return value_layout_of(spec_.encoder); }
+  [[nodiscard]] bool has_chance() const override { return spec_.traits.chance; }
 
   [[nodiscard]] std::unique_ptr<AnyPosition> position(const std::string& start) const override {
-    auto made = std::make_unique<PositionOf<Spec>>(spec_, start);
-    made->game = this;
-    return made;
+    return std::make_unique<PositionOf<Spec>>(shared_from_this(), spec_, start);
   }
 
   [[nodiscard]] std::shared_ptr<AnyNetwork> load(const tools::Settings& settings) const override {
     if (settings.net == "uniform")
       return adopt({tools::plain_model<G>("uniform", UniformEvaluator{})});
     if (settings.net == "rollouts")
-      return adopt({tools::plain_model<G>("rollouts", RolloutEvaluator{})});
+      return adopt(
+          {tools::plain_model<G>("rollouts", spec_.rollouts.value_or(RolloutEvaluator{}))});
     if (spec_.load) return adopt(spec_.load(settings));
     const auto on = [&](const nn::Backend& backend) {
       return native::Evaluator<E>(tools::to_path(settings.net), backend, spec_.encoder);
@@ -51,13 +63,17 @@ class GameOf final : public AnyGame {
     return adopt({tools::network_model<G>(settings, tools::load_on_each_device(settings, on))});
   }
 
-  [[nodiscard]] std::shared_ptr<AnyNetwork> wrap(ArrayFunction function,
-                                                 std::size_t batch) const override {
-    const auto with = [this, function = std::move(function), batch](float temperature) {
-      return ArrayEvaluator<E>(spec_.encoder, function, batch, temperature);
+  [[nodiscard]] std::shared_ptr<AnyNetwork> wrap(ArrayFunction function) const override {
+    const auto with = [this, function](float temperature, std::uint64_t fingerprint) {
+      return AnyEvaluator<G>(ArrayEvaluator<E>(spec_.encoder, function, temperature, fingerprint));
     };
-    return adopt({tools::plain_model<G>("function", with(1)),
-                  [this, with] { return AnyEvaluator<G>(with(spec_.policy_temperature)); }});
+    const auto network = adopt({tools::plain_model<G>("function", with(1, 0)),
+                                [this, with] { return with(spec_.policy_temperature, 0); }});
+    // Nothing is known of a function, so the games of no two count as the same.
+    network->for_self_play = with(1, combined_hash(std::random_device{}(), std::random_device{}()));
+    network->is_function = true;
+    network->takes_any_batch = function.batch == 0;
+    return network;
   }
 
   [[nodiscard]] std::vector<Findings> evaluate(const AnyNetwork& network,
@@ -71,28 +87,50 @@ class GameOf final : public AnyGame {
                                                  spec_.numbers(found.value, player)});
       for (std::size_t i = 0; i < found.moves.size(); ++i) {
         next.moves.push_back(
-            {.move = spec_.text(position, found.moves[i]), .prior = found.priors[i]});
+            {.move = spec_.name(position, found.moves[i]), .prior = found.priors[i]});
       }
     }
     return all;
   }
 
-  [[nodiscard]] std::unique_ptr<AnySearch> search(const AnyPosition& position,
+  [[nodiscard]] SearchChoices default_choices(Use use) const override {
+    const bool by_player = spec_.player && (use == Use::analysis ||
+                                            (use == Use::match && spec_.player->plays_matches));
+    return by_player ? spec_.player->choices : spec_.plain_choices();
+  }
+
+  [[nodiscard]] std::shared_ptr<AnySearch> search(const AnyPosition& position,
                                                   const SearchChoices& choices) const override {
-    return std::make_unique<SearchOf<Spec>>(spec_, this, ours(position).position, choices);
+    return std::make_shared<SearchOf<Spec>>(shared_from_this(), spec_, ours(position), choices);
+  }
+
+  [[nodiscard]] std::unique_ptr<AnySearchBatch> search_batch(
+      const Positions& positions, const SearchChoices& choices) const override {
+    std::vector<std::shared_ptr<SearchOf<Spec>>> searches;
+    SearchChoices each = choices;
+    for (const AnyPosition* position : positions) {
+      searches.push_back(
+          std::make_shared<SearchOf<Spec>>(shared_from_this(), spec_, ours(*position), each));
+      ++each.options.seed;
+    }
+    return std::make_unique<SearchBatchOf<E, Spec>>(spec_, std::move(searches));
   }
 
   [[nodiscard]] std::unique_ptr<AnyWindow> window(const WindowOptions& options) const override {
-    return std::make_unique<WindowOf<E>>(options, spec_.encoder);
+    auto made = std::make_unique<WindowOf<E>>(options, spec_.encoder);
+    made->game = shared_from_this();
+    return made;
   }
 
   SelfplayProgress selfplay(const AnyNetwork& network, Store& store, const SelfplayOptions& options,
-                            std::optional<float> discount, const Positions& openings,
+                            const SearchChoices& choices, const Positions& openings,
                             const NewerNetwork& newer) const override {
     std::vector<Opening<G>> book;
     for (const AnyPosition* position : openings) book.push_back(ours(*position).opening);
     auto style = spec_.style;
-    style.values = spec_.values(discount);
+    style.search = choices.options;
+    style.rule = spec_.rule(choices);
+    style.values = spec_.values(choices, style.values);
     if (!book.empty()) {
       style.opening = [&](std::uint64_t number, Random&) { return book[number % book.size()]; };
     }
@@ -106,7 +144,7 @@ class GameOf final : public AnyGame {
   [[nodiscard]] MatchScore match(const Contestant& first, const Contestant& second,
                                  const Positions& openings,
                                  const MatchOptions& options) const override {
-    if constexpr (player_count<G> == 2) {
+    if constexpr (player_count<G> == 2 || Spec::at_run_time) {
       return play_match<G>(games_of(openings), players(first), players(second), options);
     } else {
       throw Error("a match is for two players, but " + layout().game + " has " +
@@ -125,11 +163,11 @@ class GameOf final : public AnyGame {
 
  private:
   [[nodiscard]] const PositionOf<Spec>& ours(const AnyPosition& position) const {
-    return own<PositionOf<Spec>>(position, this);
+    return own<PositionOf<Spec>>(position, *this);
   }
 
   [[nodiscard]] const AnyEvaluator<G>& evaluator_of(const AnyNetwork& network) const {
-    return own<NetworkOf<G>>(network, this).evaluator;
+    return own<NetworkOf<G>>(network, *this).evaluator;
   }
 
   [[nodiscard]] std::vector<G> games_of(const Positions& positions) const {
@@ -139,46 +177,51 @@ class GameOf final : public AnyGame {
   }
 
   [[nodiscard]] SelfplayNetwork<G> for_selfplay(const AnyNetwork& network) const {
-    return {evaluator_of(network), tools::without_folders(network.name), network.device,
-            network.generation};
+    return {own<NetworkOf<G>>(network, *this).for_self_play, tools::without_folders(network.name),
+            network.device, network.generation};
   }
 
-  [[nodiscard]] std::shared_ptr<AnyNetwork> adopt(const Loaded<G>& loaded) const {
+  [[nodiscard]] std::shared_ptr<NetworkOf<G>> adopt(const Loaded<G>& loaded) const {
     const tools::Model<G>& model = loaded.model;
     auto network = std::make_shared<NetworkOf<G>>(loaded);
-    network->game = this;
+    network->game = shared_from_this();
     network->name = model.info.name;
     network->device = model.info.backend;
     network->generation = model.info.generation;
     return network;
   }
 
+  [[nodiscard]] static RunOptions<G> limits_of(const Contestant& who) {
+    // An evaluator that answers on the spot would only be made weaker by batches.
+    const std::size_t batch = who.batch > 0 ? who.batch : who.choices.uct ? 1 : 0;
+    return {
+        .visits = who.visits, .batch = batch, .progress = [&who](const Report<G>&) { who.poll(); }};
+  }
+
   [[nodiscard]] MakePlayer<G> own_players(const Contestant& who) const {
-    const AnyEvaluator<G>& evaluator = own<NetworkOf<G>>(*who.network, this).for_play();
+    const AnyEvaluator<G>& evaluator = own<NetworkOf<G>>(*who.network, *this).for_play();
     return [this, &who, &evaluator](std::size_t number) {
       SearchChoices choices = who.choices;
-      choices.seed = combined_hash(choices.seed, number);
-      return
-          [&, player = std::shared_ptr(spec_.player(choices))](const G& position, auto /*moves*/) {
-            return std::optional(
-                player->analyze(position, evaluator, {.visits = who.visits, .batch = who.batch})
-                    .best_move);
-          };
+      choices.options.seed = combined_hash(choices.options.seed, number);
+      const std::shared_ptr player =
+          spec_.player->make(evaluator, choices, spec_.values(choices, spec_.player->values));
+      return [&who, player](const G& position, auto /*moves*/) {
+        who.poll();
+        return std::optional(player->analyze(position, limits_of(who), {}).best_move);
+      };
     };
   }
 
   [[nodiscard]] MakePlayer<G> players(const Contestant& who) const {
-    if (spec_.player_plays_matches && !who.choices.uct) return own_players(who);
-    // An evaluator that answers on the spot would only be made weaker by batches.
-    const std::size_t batch = who.batch > 0 ? who.batch : who.choices.uct ? 1 : 0;
-    return [this, &who, batch, &evaluator = evaluator_of(*who.network)](std::size_t number) {
-      return [&, number, batch](const G& position, auto moves) {
+    if (who.choices.by_player) return own_players(who);
+    return [this, &who, &evaluator = evaluator_of(*who.network)](std::size_t number) {
+      return [&, number](const G& position, auto moves) {
+        who.poll();
         SearchChoices choices = who.choices;
-        choices.seed = combined_hash(choices.seed, number, moves.size());
+        choices.options.seed = combined_hash(choices.options.seed, number, moves.size());
         auto search = spec_.search(position, choices);
         if (spec_.style.before_search) spec_.style.before_search(search, {});
-        return std::optional(
-            search.run(evaluator, {.visits = who.visits, .batch = batch}).best_move);
+        return std::optional(search.run(evaluator, limits_of(who)).best_move);
       };
     };
   }
@@ -189,9 +232,9 @@ class GameOf final : public AnyGame {
 /// A variable of this type, at namespace scope, gives Python a game under its layout's name.
 template <class E, class Rule = Puct>
 struct Registration {
-  explicit Registration(GameSpec<E, Rule> spec = {}) {
+  explicit Registration(const GameSpec<E, Rule>& spec = {}) {
     const std::string name = layout_of(spec.encoder).game;
-    registered_games()[name] = std::make_unique<GameOf<E, Rule>>(std::move(spec));
+    registered_games()[name] = std::make_shared<GameOf<E, Rule>>(spec);
   }
 };
 

@@ -7,32 +7,12 @@
 #include <vector>
 
 #include "hornbeam/nets/native/evaluator.hpp"
-#include "hornbeam/search/uct.hpp"
 
 #include "engines/common/model.hpp"
 #include "python/core/any_game.hpp"
 #include "python/core/player_of.hpp"
 
 namespace hornbeam::python {
-
-template <class G>
-concept HasChance = GameTraits<G>::chance;
-template <class G>
-concept HasRewards = GameTraits<G>::rewards;
-
-/// A game's own rule or UCT, chosen at run time so that the search is compiled once.
-template <class Rule>
-struct OwnOrUct {
-  Rule own{};
-  std::optional<Uct> uct{};
-
-  [[nodiscard]] auto scorer(const ParentStats& parent) const {
-    return [usual = own.scorer(parent), other = uct ? std::optional(uct->scorer(parent))
-                                                    : std::nullopt](const ChildStats& child) {
-      return other ? (*other)(child) : usual(child);
-    };
-  }
-};
 
 template <class G>
 struct Loaded {
@@ -57,6 +37,9 @@ template <class E, class Rule = Puct>
 struct GameSpec {
   using G = typename E::Game;
   using Move = typename G::Move;
+  using PlainSearch = Search<G, OwnOrUct<Rule>>;
+  /// Then the positions are those of run_time_game.hpp.
+  static constexpr bool at_run_time = trait_flags<G>.run_time_rules;
 
   E encoder{};
   SelfplayStyle<G, OwnOrUct<Rule>> style{};
@@ -67,15 +50,12 @@ struct GameSpec {
   std::function<std::string(const G&)> picture{};
   std::vector<int> action_pairs{};
   /// By default, a search is as in self-play.
-  std::function<std::unique_ptr<AnyPlayer<G>>(const SearchChoices&)> make_player{};
-  /// Not in Go, whose player leaves dead stones for the agreement that these matches do not have.
-  bool player_plays_matches = false;
+  std::optional<PlayerSpec<G>> player{};
   float policy_temperature = 1;  ///< For the player's searches with a Python function.
-
-  /// Null for a game without one, and for UCT.
-  [[nodiscard]] std::unique_ptr<AnyPlayer<G>> player(const SearchChoices& choices) const {
-    return make_player && !choices.uct ? make_player(choices) : nullptr;
-  }
+  PictureOptions<G> drawing{};   ///< By default, a board is the text of `picture`.
+  std::function<ValueFields(ValuesOf<G>&)> value_fields = usual_fields<ValuesOf<G>>;
+  std::optional<AnyEvaluator<G>> rollouts{};
+  TraitFlags traits = trait_flags<G>;
 
   [[nodiscard]] int action(const G& position, Move move) const {
     return stored_action(encoder, position, move, layout_of(encoder, position).actions);
@@ -85,59 +65,93 @@ struct GameSpec {
   [[nodiscard]] Numbers numbers(const ValueOf<G>& value, int viewer) const {
     if constexpr (ValuedByPlayer<G>) {
       const PlayerNumbers<G> all = by_player<G>(value, viewer);
-      return {all.begin(), all.end()};
+      return {all.begin(), all.begin() + value_layout_of(encoder).players};
     } else {
       const float own = estimate_of(encoder, value).win_minus_loss;
       return viewer == 0 ? Numbers{own, 0 - own} : Numbers{0 - own, own};  // Never -0.
     }
   }
 
-  /// The game's value model, with this discount if there is one.
-  [[nodiscard]] ValuesOf<G> values(std::optional<float> discount) const {
-    ValuesOf<G> model = style.values;
-    if constexpr (value_kind<G> == ValueKind::returns) {
-      model.discount = discount.value_or(model.discount);
-    } else if (discount) {
-      throw Error("a discount needs a game with returns, and " + encoder.layout().game +
-                  " has none");
+  /// `model`, with what Python has set.
+  [[nodiscard]] ValuesOf<G> values(const SearchChoices& choices, ValuesOf<G> model) const {
+    const bool returns = value_layout_of(encoder).kind == ValueKind::returns;
+    if (!returns && (choices.rescale || choices.values.contains("discount"))) {
+      throw Error(std::string(choices.rescale ? "rescaling" : "a discount") +
+                  " needs a game with returns, and " + encoder.layout().game + " has none");
     }
+    if (!choices.values.empty()) set_fields(value_fields(model), choices);
+    if constexpr (value_kind<G> == ValueKind::returns)
+      model.rescale = choices.rescale.value_or(model.rescale);
     return model;
+  }
+
+  [[nodiscard]] OwnOrUct<Rule> rule(const SearchChoices& choices) const {
+    if (choices.puct.variance_scaling != 0 && ValuedByPlayer<G> && value_outputs<G> > 1)
+      throw Error("variance_scaling cannot be combined with a value for each player");
+    OwnOrUct<Rule> chosen{style.rule.own, choices.uct};
+    if constexpr (has_puct) puct_of(chosen.own) = choices.puct;
+    if constexpr (requires { chosen.own.utility_radius = 1; })
+      chosen.own.utility_radius = values(choices, style.values).utility_radius();
+    return chosen;
+  }
+
+  [[nodiscard]] SearchChoices plain_choices() const {
+    SearchChoices choices{style.search};
+    if constexpr (has_puct) choices.puct = puct_of(style.rule.own);
+    return choices;
   }
 
   /// Without the trait `move_text`, a move is called by its action.
   [[nodiscard]] std::string text(const G& position, Move move) const {
-    if constexpr (requires { requires GameTraits<G>::move_text; }) return position.move_text(move);
+    if constexpr (trait_flags<G>.move_text) return position.move_text(move);
     return std::to_string(action(position, move));
   }
 
-  [[nodiscard]] Move legal_move(const G& position, const std::string& name) const {
-    if (position.outcome())
-      throw Error("the move " + tools::quote(name) + " comes after the end of the game");
+  [[nodiscard]] AnyMove name(const G& position, Move move) const {
+    if constexpr (at_run_time) {
+      if (auto object = position.state().move_object(move)) return {{}, std::move(object)};
+    }
+    return {text(position, move)};
+  }
+
+  [[nodiscard]] Move legal_move(const G& position, const AnyMove& given) const {
+    const auto refuse = [&](const char* cause) {
+      return Error("the move " + tools::quote(given.text) + cause);
+    };
+    if (position.outcome()) throw refuse(" comes after the end of the game");
+    if (const std::optional<Move> move = find(position, given)) return *move;
+    throw refuse(" is not legal here");
+  }
+
+  /// The position as a search with these options wants it.
+  [[nodiscard]] static G as_root(const G& position, [[maybe_unused]] const SearchOptions& options) {
+    if constexpr (at_run_time) {
+      if (position.should_keep_states()) return position.keeping_states(options.memory_bytes);
+    }
+    return position;
+  }
+
+  [[nodiscard]] PlainSearch search(const G& position, const SearchChoices& choices) const {
+    PlainSearch made(as_root(position, choices.options), choices.options, rule(choices));
+    made.set_values(values(choices, style.values));
+    return made;
+  }
+
+ private:
+  static constexpr bool has_puct = requires(Rule rule) { puct_of(rule) = Puct {}; };
+
+  [[nodiscard]] std::optional<Move> find(const G& position, const AnyMove& given) const {
+    if constexpr (at_run_time) {
+      if (position.rules().has_objects) return position.state().find(given);
+    }
     MoveList<Move> legal;
     position.legal_moves(legal);
     const std::optional<Move> parsed =
-        parse_move ? std::optional(parse_move(position, name)) : std::nullopt;
+        parse_move ? std::optional(parse_move(position, given.text)) : std::nullopt;
     for (const Move move : legal) {
-      if (parsed ? move == *parsed : text(position, move) == name) return move;
+      if (parsed ? move == *parsed : text(position, move) == given.text) return move;
     }
-    throw Error("the move " + tools::quote(name) + " is not legal here");
-  }
-
-  [[nodiscard]] Search<G, OwnOrUct<Rule>> search(const G& position,
-                                                 const SearchChoices& choices) const {
-    SearchOptions options = style.search;
-    apply(choices, options);
-    OwnOrUct<Rule> rule = style.rule;
-    if (choices.uct) {
-      options.proofs = Proofs::none;
-      options.recompute.reset();
-      rule.uct = Uct{choices.exploration.value_or(Uct{}.c)};
-    } else if (choices.exploration) {
-      puct_of(rule.own).c_init = *choices.exploration;
-    }
-    Search made(position, options, rule);
-    made.set_values(values(choices.discount));
-    return made;
+    return std::nullopt;
   }
 };
 

@@ -2,6 +2,7 @@
 #include "hornbeam/play/go/player.hpp"
 #include "hornbeam/play/go/selfplay.hpp"
 
+#include "engines/go/picture.hpp"
 #include "python/core/game_of.hpp"
 
 namespace hornbeam::python {
@@ -14,19 +15,29 @@ Loaded<go::Position> load_go(const tools::Settings& settings) {
   return load_for_play<go::Position>(settings, on, katago::options_for_play());
 }
 
-std::unique_ptr<AnyPlayer<go::Position>> make_go_player(const SearchChoices& choices) {
-  using Player = PlayerOf<go::Position, go::Player, go::PlayerOptions, go::Scope>;
-  return std::make_unique<Player>(choices, [](const go::Position& position) {
-    return go::Scope{go::playable_moves(position)};
-  });
+go::Scope playable(const go::Position& position) { return {go::playable_moves(position)}; }
+
+ValueFields go_fields(go::Values& values) {
+  return {{"win_factor", &values.win_factor},
+          {"static_score_factor", &values.static_score_factor},
+          {"dynamic_score_factor", &values.dynamic_score_factor},
+          {"dynamic_scale", &values.dynamic_scale},
+          {"no_result_utility", &values.no_result_utility}};
 }
 
-const Registration<katago::Encoder, go::KatagoPuct> go_game(
-    {.style = go::selfplay_style<OwnOrUct<go::KatagoPuct>>(),
-     .load = load_go,
-     .parse_move = go::parse_move,
-     .picture = [](const go::Position& position) { return go::to_sgf(position); },
-     .make_player = make_go_player});
+GameSpec<katago::Encoder, go::KatagoPuct> go_spec() {
+  GameSpec<katago::Encoder, go::KatagoPuct> spec;
+  spec.style = go::selfplay_style<OwnOrUct<go::KatagoPuct>>();
+  spec.load = load_go;
+  spec.parse_move = go::parse_move;
+  spec.picture = [](const go::Position& position) { return go::to_sgf(position); };
+  spec.player = player_spec<go::Player, go::PlayerOptions>(playable, /*plays_matches=*/false);
+  spec.drawing = go_engine::picture_options();
+  spec.value_fields = go_fields;
+  return spec;
+}
+
+const Registration go_game(go_spec());
 
 }  // namespace
 }  // namespace hornbeam::python

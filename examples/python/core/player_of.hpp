@@ -1,11 +1,13 @@
 #pragma once
 
-#include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
+#include <utility>
+#include <vector>
 
-#include "hornbeam/search/search.hpp"
-
-#include "python/core/any_game.hpp"
+#include "python/core/any_tree.hpp"
+#include "python/core/choices.hpp"
 
 /// Chess and Go are searched by the library's own players, as the engines search them.
 namespace hornbeam::python {
@@ -14,52 +16,61 @@ template <class G>
 class AnyPlayer {
  public:
   virtual ~AnyPlayer() = default;
-  virtual Report<G> analyze(const G& position, const AnyEvaluator<G>& evaluator,
-                            const RunOptions<G>& limits) = 0;
-  /// Empty until it has searched anything.
-  virtual std::optional<typename G::Move> sample_move(const G& position, double temperature) = 0;
+  /// With no `moves`, it searches all.
+  virtual Report<G> analyze(const G& position, const RunOptions<G>& limits,
+                            const std::vector<typename G::Move>& moves) = 0;
+  /// That of the last `analyze`.
+  virtual AnyTree<G>& tree() = 0;
 };
 
-inline void apply(const SearchChoices& choices, SearchOptions& options) {
-  options.seed = choices.seed;
-  options.memory_bytes = choices.memory_mb << 20;
-  options.noise = choices.noise;
-  if (choices.gumbel > 0) options.gumbel = Gumbel{.considered = choices.gumbel};
-}
+template <class G>
+struct PlayerSpec {
+  SearchChoices choices{};
+  ValuesOf<G> values{};
+  std::function<std::unique_ptr<AnyPlayer<G>>(const AnyEvaluator<G>&, const SearchChoices&,
+                                              const ValuesOf<G>&)>
+      make{};
+  /// Not in Go, whose player leaves dead stones for the agreement that these matches do not have.
+  bool plays_matches = false;
+};
 
-inline Puct& puct_of(Puct& rule) { return rule; }
-Puct& puct_of(auto& rule) { return rule.puct; }
-
-template <class G, class Player, class Options, class Scope>
+template <class G, class Player, class Scope>
 class PlayerOf final : public AnyPlayer<G> {
  public:
-  PlayerOf(const SearchChoices& choices, Scope (*scope)(const G&)) : scope_(scope) {
-    apply(choices, options_.search);
-    options_.search.kept_moves = 0;  // Python takes no move back.
-    if (choices.exploration) puct_of(options_.rule).c_init = *choices.exploration;
+  PlayerOf(Player player, Scope (*scope)(const G&)) : player_(std::move(player)), scope_(scope) {}
+
+  Report<G> analyze(const G& position, const RunOptions<G>& limits,
+                    const std::vector<typename G::Move>& moves) override {
+    return player_.analyze(position, limits, moves.empty() ? scope_(position) : Scope{moves});
   }
 
-  Report<G> analyze(const G& position, const AnyEvaluator<G>& evaluator,
-                    const RunOptions<G>& limits) override {
-    // Every evaluator of chess and Go that Python can make has a fingerprint.
-    if (!player_ || evaluator.fingerprint() != fingerprint_) player_.emplace(evaluator, options_);
-    fingerprint_ = evaluator.fingerprint();
-    return player_->analyze(position, limits, scope_(position));
-  }
-
-  std::optional<typename G::Move> sample_move(const G& position, double temperature) override {
-    if (!player_) return std::nullopt;
-    if (player_->search().position().move_count() != position.move_count()) {
-      player_->analyze(position, {.visits = 1}, scope_(position));
-    }
-    return player_->search().sample_move(temperature);
-  }
+  AnyTree<G>& tree() override { return tree_; }
 
  private:
-  Options options_;
+  Player player_;
   Scope (*scope_)(const G&);
-  std::optional<Player> player_;
-  std::uint64_t fingerprint_ = 0;
+  TreeOf<G, typename Player::Search> tree_{player_.search()};
 };
+
+/// `scope` says what a search of a position covers.
+template <class Player, class Options, class G, class Scope>
+PlayerSpec<G> player_spec(Scope (*scope)(const G&), bool plays_matches) {
+  Options defaults;
+  defaults.search.kept_moves = 0;
+  const auto make = [scope](const AnyEvaluator<G>& evaluator, const SearchChoices& choices,
+                            const ValuesOf<G>& values) {
+    Options options;
+    options.search = choices.options;
+    puct_of(options.rule) = choices.puct;
+    options.values = values;
+    if constexpr (requires { options.lcb; })
+      options.rule.utility_radius = options.lcb.utility_radius = values.utility_radius();
+    return std::make_unique<PlayerOf<G, Player, Scope>>(Player(evaluator, options), scope);
+  };
+  return {{.options = defaults.search, .puct = puct_of(defaults.rule), .by_player = true},
+          defaults.values,
+          make,
+          plays_matches};
+}
 
 }  // namespace hornbeam::python

@@ -1,6 +1,7 @@
 """Neural-net Monte Carlo tree search for chess, Go and games of your own."""
 
 from ._core import Error
+from .conformance import check_game
 from .evaluator import (
     Evaluation,
     Evaluator,
@@ -10,41 +11,62 @@ from .evaluator import (
     rollouts,
     uniform,
 )
-from .game import Estimate, Layout, Position, games, go_start, layout
+from .game import Estimate, Game, Layout, games, go_start, layout
+from .game_files import import_game
 from .matches import MatchResult, MeanScore, Player, match, series
-from .search import MoveReport, Report, Search, SearchOptions
+from .options import Exploration, FirstPlay, Gumbel, Puct, Recompute, SearchOptions, Uct, Widening
+from .position import Position
+from .report import MoveReport, Report
+from .search import Search
+from .search_batch import BatchResult, Leaves, SearchBatch
 from .self_play import SelfplayOptions, SelfplayProgress, selfplay
 from .store import Finish, GameRecord, MoveKind, MoveRecord, Origin, Store
+from .tree import Node, Picture
 from .window import Samples, Window
 
 __all__ = [
+    "BatchResult",
     "Error",
     "Estimate",
     "Evaluation",
     "Evaluator",
+    "Exploration",
     "Finish",
+    "FirstPlay",
+    "Game",
     "GameRecord",
+    "Gumbel",
     "Layout",
+    "Leaves",
     "MatchResult",
     "MeanScore",
     "MoveKind",
     "MoveRecord",
     "MoveReport",
+    "Node",
     "Origin",
+    "Picture",
     "Player",
     "Position",
+    "Puct",
+    "Recompute",
     "Report",
     "Samples",
     "Search",
+    "SearchBatch",
     "SearchOptions",
     "SelfplayOptions",
     "SelfplayProgress",
     "Store",
+    "Uct",
+    "Widening",
     "Window",
+    "check_game",
     "from_function",
     "from_torch",
     "games",
     "go_start",
+    "import_game",
     "layout",
     "load",
     "match",

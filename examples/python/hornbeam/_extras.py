@@ -13,6 +13,8 @@ _REQUIREMENTS = {
     "prometheus_client": "hornbeam[cluster]",
     "wandb": "hornbeam[wandb]",
     "determined": "determined",
+    "pyspiel": "open_spiel",
+    "gymnasium": "gymnasium",
 }
 
 

@@ -8,28 +8,36 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._arrays import Padding, checked_outputs, padded_sizes, require_positive
 from ._core import Error
 from ._extras import require
-from .game import Estimate, Floats, Position, layout
+from .game import Estimate, Floats, Game, GameLike, as_game, core_of, layout, require_encoding
+from .position import Move, Position, position_of
 
 BatchFunction = Callable[[Floats, Floats], tuple[ArrayLike, ArrayLike]]
+
+_POSITIONS_BETWEEN_INTERRUPTS = 64
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What an evaluator thinks of one position."""
+
     value: Estimate
-    priors: dict[str, float]
+    priors: dict[Move, float]
     """At a chance event, the game's probabilities."""
     values: tuple[float, ...] = ()
     """For each player, by its number."""
 
 
 class Evaluator:
-    """Made by the functions below. Any number of searches and threads may share one."""
+    """Judges positions. `load`, `from_function`, `from_torch`, `rollouts` or `uniform` makes it.
+
+    Any number of searches and threads may share one.
+    """
 
     def __init__(self, game: str, core: Any) -> None:
         self.game = game
@@ -40,6 +48,7 @@ class Evaluator:
 
     @property
     def name(self) -> str:
+        """The network's file, or "function", "rollouts" or "uniform"."""
         return str(self._core.name)
 
     @property
@@ -48,16 +57,19 @@ class Evaluator:
         return int(self._core.generation)
 
     def evaluate(self, positions: Sequence[Position]) -> list[Evaluation]:
-        """As one batch, with no search."""
-        found = self._core.evaluate([position._core.copy() for position in positions])
+        """Priors and values, with no search. A function gets the positions as one batch."""
+        cores = [position_of(position)._core.copy() for position in positions]
+        step = max(len(cores), 1) if self._core.is_function else _POSITIONS_BETWEEN_INTERRUPTS
+        parts = (cores[first : first + step] for first in range(0, len(cores), step))
+        found = [each for part in parts for each in self._core.evaluate(part)]
         return [
             Evaluation(Estimate(*value), {move[0]: move[2] for move in moves}, values)
-            for value, moves, *_, values in found
+            for value, moves, _, _, _, _, values, *_ in found
         ]
 
 
 def load(
-    game: str,
+    game: GameLike,
     path: str | os.PathLike[str] | None = None,
     *,
     backend: str = "cpu",
@@ -67,25 +79,34 @@ def load(
     cache_mb: int = 64,
 ) -> Evaluator:
     """Any network that the engines' --net takes; by default, the one that comes with the game."""
+    game = as_game(game)
+    require_encoding(game)
     if path is None:
-        path = Path(_core.__file__).parent / "networks" / f"{layout(game).game}.safetensors"
-        if not path.exists():
+        path = Path(_core.__file__).parent / "networks" / f"{game}.safetensors"
+        if isinstance(game, Game) or not path.exists():
             raise Error(f"no network comes with {game}; name a file")
-    name = os.path.abspath(path)
-    return Evaluator(game, _core.load(game, name, backend, precision, provider, devices, cache_mb))
+    settings = (backend, precision, provider, devices, cache_mb)
+    return Evaluator(game, _core.load(core_of(game), os.path.abspath(path), *settings))
 
 
-def uniform(game: str) -> Evaluator:
+def _without_network(game: GameLike, name: str) -> Evaluator:
+    game = as_game(game)
+    return Evaluator(game, _core.load(core_of(game), name, "cpu", "", "cpu", [], 0))
+
+
+def uniform(game: GameLike) -> Evaluator:
     """Finds all moves and positions equal."""
-    return Evaluator(game, _core.load(game, "uniform", "cpu", "", "cpu", [], 0))
+    return _without_network(game, "uniform")
 
 
-def rollouts(game: str) -> Evaluator:
-    """Plays a random game from each position."""
-    return Evaluator(game, _core.load(game, "rollouts", "cpu", "", "cpu", [], 0))
+def rollouts(game: GameLike) -> Evaluator:
+    """Plays a random game from each position, of at most 1,000 moves."""
+    return _without_network(game, "rollouts")
 
 
-def from_function(game: str, function: BatchFunction, *, batch: int = 64) -> Evaluator:
+def from_function(
+    game: GameLike, function: BatchFunction, *, batch: int | None = None, pad: Padding = False
+) -> Evaluator:
     """`function(planes, globals)` returns the policy's logits and the values.
 
     The planes are [row, plane, y, x], all of one board size, and the logits [row, action]. The
@@ -93,31 +114,32 @@ def from_function(game: str, function: BatchFunction, *, batch: int = 64) -> Eva
     with a number for each player they are [row, `Layout.value_outputs`]: first the mover's, then
     those of the players with the next numbers. The logits of a chance event are ignored.
 
-    Only this call holds the GIL, and it may come from any of a search's threads.
+    `batch` is the rows that searches aim for. By default that is 64, but a `SearchBatch` sends the
+    leaves of all its searches. For a function that is compiled for each shape, `pad=True` adds rows
+    of zeros up to `batch`, or without one, up to a power of two. With a list of sizes, each call
+    has one of them. What the function says of the padding is ignored.
+
+    The call may come from any of a search's threads.
     """
-    if batch < 1:
-        raise Error(f"batch must be at least 1, not {batch}")
+    require_positive(batch=1 if batch is None else batch)
     shape = layout(game)
-    width = shape.value_outputs
-    one_will_do = shape.value_kind == "wdl" or width == 1
+    require_encoding(shape.game)
 
     def checked(planes: Floats, numbers: Floats, actions: int) -> tuple[Floats, Floats]:
-        rows = len(planes)
-        logits, values = (np.asarray(part, np.float32) for part in function(planes, numbers))
-        if logits.shape != (rows, actions):
-            raise Error(f"the evaluator's logits are {logits.shape}, not {(rows, actions)}")
-        wanted = [(rows,), (rows, width)] if one_will_do else [(rows, width)]
-        if values.shape not in wanted and not (one_will_do and values.shape == (rows, 1)):
-            shapes = " or ".join(map(str, wanted))
-            raise Error(f"the evaluator's values are {values.shape}, not {shapes}")
-        estimates = np.zeros((rows, width), np.float32)
-        estimates[:, : values.size // rows] = values.reshape(rows, -1)
-        return np.ascontiguousarray(logits), estimates
+        outputs = function(planes, numbers)
+        if not isinstance(outputs, tuple | list) or len(outputs) != 2:
+            raise Error(
+                f"the evaluator must return logits and values, not {type(outputs).__name__}"
+            )
+        return checked_outputs(shape, (len(planes), actions), *outputs)
 
-    return Evaluator(game, _core.wrap(game, checked, batch))
+    core = _core.wrap(core_of(shape.game), checked, batch or 0, padded_sizes(pad, batch))
+    return Evaluator(shape.game, core)
 
 
-def from_torch(game: str, module: Any, *, batch: int = 64) -> Evaluator:
+def from_torch(
+    game: GameLike, module: Any, *, batch: int | None = None, pad: Padding = False
+) -> Evaluator:
     """As `from_function`, with tensors on the device of the module's parameters.
 
     The module may instead return the game's outputs by name, as for `hornbeam.train.export`. If it
@@ -126,4 +148,5 @@ def from_torch(game: str, module: Any, *, batch: int = 64) -> Evaluator:
     require("torch")
     from .train.inference import batch_function
 
-    return from_function(game, batch_function(layout(game).game, module), batch=batch)
+    game = as_game(game)
+    return from_function(game, batch_function(game, module), batch=batch, pad=pad)

@@ -9,12 +9,14 @@ from typing import Any
 
 from . import _core
 from .evaluator import Evaluator
-from .game import Position
-from .search import SearchOptions
+from .options import SearchOptions
+from .position import Position
 
 
 @dataclass(frozen=True)
 class Player:
+    """A search with so many visits for each move, in a match or a series."""
+
     evaluator: Evaluator
     visits: int
     options: SearchOptions = field(default_factory=SearchOptions)
@@ -35,6 +37,7 @@ class MatchResult:
 
     @property
     def score(self) -> float:
+        """The share of the points."""
         return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
 
 
@@ -53,10 +56,11 @@ class MeanScore:
 
 def _extended(opening: Position, moves: int, chance: random.Random) -> Position:
     position = opening.copy()
+    game_has_pass = position.game == "go"
     for _ in range(moves):
         while position.is_chance:
             position.play(position.sample_outcome(chance))
-        legal = [move for move in position.legal_moves() if move != "pass"]
+        legal = [move for move in position.legal_moves() if not (game_has_pass and move == "pass")]
         if legal:
             position.play(chance.choice(legal))
     return position

@@ -1,84 +1,49 @@
-"""Games and their positions."""
+"""A game so far."""
 
 from __future__ import annotations
 
 import random
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from . import _core
+from ._core import Error
+from .game import Floats, GameLike, Layout, as_game, core_of
 
-Floats = NDArray[np.float32]
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What a network sees of a game, and what it answers."""
-
-    game: str
-    width: int
-    height: int
-    planes: int
-    actions: int
-    globals: int
-    symmetries: int
-    players: int = 2
-    chance: bool = False
-    value_kind: Literal["wdl", "bounded", "returns"] = "wdl"
-    """Wins, draws and losses; or a number for each player, which is bounded or a return."""
-    value_outputs: int = 3
-    """The length of the output `value`. With two players and zero-sum returns it is 1."""
-    value_bound: float = 1
-    """No player's value is further from 0."""
-
-
-class Estimate(NamedTuple):
-    """A value for the player to move. `extra` is the moves left in chess and the score in Go.
-
-    In a game with a number for each player, the first field is the mover's, and the others are 0.
-    """
-
-    win_minus_loss: float = 0
-    draw: float = 0
-    extra: float = 0
-
-
-def games() -> list[str]:
-    return list(_core.games())
-
-
-def layout(game: str) -> Layout:
-    """That of the game's largest board."""
-    return Layout(*_core.layout(game))
-
-
-def go_start(size: int = 19, *, komi: float = 7.5, rules: str = "tromp-taylor") -> str:
-    """The start of a game of Go on an empty board."""
-    escaped = rules.replace("\\", "\\\\").replace("]", "\\]")
-    return f"(;SZ[{size}]KM[{komi}]RU[{escaped}])"
+Move: TypeAlias = Any
+"""A string; or in a game written in Python, whatever its `legal_moves` lists."""
 
 
 class Position:
     """A game so far. `start` is a FEN in chess and an SGF record in Go, or empty for the usual one.
 
-    Moves are written as in UCI (SAN is read too) and in GTP. A game without names for its moves
-    has the numbers of their actions, as text. The outcomes of a chance event are moves too.
+    Moves are written as in UCI (SAN is read too) and in GTP. A game in C++ without names for its
+    moves has the numbers of their actions, as text. A game written in Python has its own moves, and
+    reads their text too. The outcomes of a chance event are moves like any other.
+
+    In place of the game, pass an object of a game written in Python to start from a copy of it. A
+    position can be pickled.
     """
 
-    def __init__(self, game: str, start: str = "", moves: Iterable[str] = ()) -> None:
-        self.game = game
-        self._core: Any = _core.position(game, start)
+    def __init__(self, game: GameLike, start: str = "", moves: Iterable[Move] = ()) -> None:
+        self.game = as_game(game)
+        self._core: Any = core_of(self.game).position(start)
         for move in moves:
             self.play(move)
 
+    @staticmethod
+    def _of(game: str, core: Any) -> Position:
+        position = Position.__new__(Position)
+        position.game, position._core = game, core
+        return position
+
     def copy(self) -> Position:
-        other = Position.__new__(Position)
-        other.game, other._core = self.game, self._core.copy()
-        return other
+        """One that can be played on by itself."""
+        return Position._of(self.game, self._core.copy())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Position, (self.game, self.start, self.moves)
 
     def __copy__(self) -> Position:
         return self.copy()
@@ -88,6 +53,24 @@ class Position:
 
     def __str__(self) -> str:
         return str(self._core.text())
+
+    def __repr__(self) -> str:
+        return f"Position({self.game!r}, {self.start!r}, {self.moves!r})"
+
+    @property
+    def start(self) -> str:
+        """The text that the game began from."""
+        return str(self._core.start())
+
+    @property
+    def moves(self) -> list[Move]:
+        """Those played since the start."""
+        return list(self._core.history())
+
+    @property
+    def state(self) -> Any:
+        """In a game written in Python, a copy of its object; otherwise None."""
+        return self._core.object()
 
     @property
     def to_move(self) -> int:
@@ -114,35 +97,38 @@ class Position:
     @property
     def is_chance(self) -> bool:
         """Whether chance makes the next move."""
-        return bool(self._core.probabilities())
+        return bool(self._core.is_chance())
 
-    def probabilities(self) -> dict[str, float]:
+    def probabilities(self) -> dict[Move, float]:
         """Of the outcomes of this chance event."""
-        if not self.is_chance:
-            raise _core.Error("chance is not to move")
-        return dict(zip(self.legal_moves(), self._core.probabilities(), strict=True))
+        weights = self._core.probabilities()
+        return dict(zip(self.legal_moves(), weights, strict=True))
 
-    def sample_outcome(self, source: random.Random) -> str:
+    def sample_outcome(self, source: random.Random) -> Move:
         """Rolls the dice. Pass the move to `play`, or to a search's `advance`."""
-        outcomes = self.probabilities()
-        return source.choices(list(outcomes), list(outcomes.values()))[0]
+        weights = self._core.probabilities()
+        return source.choices(self.legal_moves(), weights)[0]
 
     @property
     def layout(self) -> Layout:
-        return Layout(*self._core.layout())
+        """That of this position's board."""
+        return Layout(self.game, *self._core.layout()[1:])
 
-    def legal_moves(self) -> list[str]:
+    def legal_moves(self) -> list[Move]:
+        """Empty once the game is over."""
         return list(self._core.legal_moves())
 
-    def play(self, move: str) -> None:
+    def play(self, move: Move) -> None:
+        """Makes a legal move. If it raises, the position is as it was."""
         self._core.play(move)
 
-    def action(self, move: str) -> int:
+    def action(self, move: Move) -> int:
         """A legal move's place in the policy, or an outcome's among those of its chance event."""
         return int(self._core.action(move))
 
-    def move_of(self, action: int) -> str:
-        return str(self._core.move_of(action))
+    def move_of(self, action: int) -> Move:
+        """The legal move that has this action."""
+        return self._core.move_of(action)
 
     def encode(self) -> tuple[Floats, Floats]:
         """A network's input: [plane, y, x], and the globals."""
@@ -151,3 +137,11 @@ class Position:
         numbers = np.empty(shape.globals, np.float32)
         self._core.encode(planes, numbers)
         return planes, numbers
+
+
+def position_of(given: object) -> Position:
+    if not isinstance(given, Position):
+        raise Error(
+            f"a Position is needed, not {type(given).__name__}. Pass hornbeam.Position(game)."
+        )
+    return given

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import socket
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any
 
 from . import _core
 from .evaluator import Evaluator
-from .game import Position
+from .game import Game
+from .options import Gumbel, SearchOptions
+from .position import Position
 from .store import Store
 
 
@@ -40,10 +42,24 @@ class SelfplayOptions:
     memory_mb: int = 2048
     discount: float | None = None
     """In a game with returns, if not the game's own."""
+    search: SearchOptions | None = None
+    """The rule and the methods. Its seed and memory are not read, and its noise, Gumbel search and
+    discount, if it has any, replace those above."""
+
+    def _settled(self) -> tuple[SelfplayOptions, SearchOptions]:
+        own, search = self, self.search or SearchOptions()
+        if search.noise > 0:
+            own = replace(own, noise=search.noise, noise_alpha=search.noise_alpha)
+        if gumbel := search.gumbel:
+            own = replace(own, gumbel=gumbel.considered if isinstance(gumbel, Gumbel) else gumbel)
+        discount = self.discount if search.discount is None else search.discount
+        return own, replace(search, discount=discount, memory_mb=max(self.memory_mb, 0))
 
 
 @dataclass(frozen=True)
 class SelfplayProgress:
+    """How far self-play has got."""
+
     games: int = 0
     """In the store; or, with `first_game`, those of the range."""
     waiting: int = 0
@@ -93,7 +109,14 @@ def selfplay(
         found = newer() if newer else None
         return found._core if found else None
 
+    if any(_starts_elsewhere(position, evaluator.game) for position in openings):
+        raise _core.Error(
+            "a stored game begins at its game's start, so an opening must too. Make the game once, "
+            "as in `game = hornbeam.Game(start)`, and give that to the evaluator and the openings."
+        )
+    options, search = (options or SelfplayOptions())._settled()
     plan = SimpleNamespace(
+        search=search._settled(),
         games=games,
         first_game=first_game,
         generation=generation,
@@ -104,7 +127,12 @@ def selfplay(
     )
     book = [position._core.copy() for position in openings]
     with store._guard():
-        done = _core.selfplay(
-            evaluator._core, store._core, options or SelfplayOptions(), book, plan
-        )
+        done = _core.selfplay(evaluator._core, store._core, options, book, plan)
     return SelfplayProgress(*done)
+
+
+def _starts_elsewhere(opening: Position, game: str) -> bool:
+    own = opening.game
+    if not isinstance(own, Game) or not isinstance(game, Game) or opening.start:
+        return False
+    return own is not game and own._recipe != game._recipe

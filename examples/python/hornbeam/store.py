@@ -12,7 +12,7 @@ from typing import Any
 
 from . import _core
 from ._guard import Guard
-from .game import Estimate
+from .game import Estimate, GameLike, as_game, core_of
 
 _log = logging.getLogger("hornbeam")
 _EVEN = Estimate()
@@ -101,10 +101,10 @@ class Store:
     Damaged chunks are set aside, with a warning to the logger "hornbeam".
     """
 
-    def __init__(self, game: str, folder: str | os.PathLike[str]) -> None:
-        self.game = game
+    def __init__(self, game: GameLike, folder: str | os.PathLike[str]) -> None:
+        self.game = as_game(game)
         self.folder = Path(folder)
-        self._core: Any = _core.store(self.folder, game, _warn)
+        self._core: Any = _core.store(self.folder, core_of(self.game), _warn)
         self._guard = Guard(f"the store {self.folder}")
 
     def refresh(self) -> None:
@@ -144,7 +144,7 @@ class Store:
     def add(self, games: Iterable[GameRecord], origin: Origin) -> int:
         """Writes one chunk of the games whose run, seed and number are new; returns how many."""
         with self._guard():
-            return int(self._core.add(origin, games))
+            return int(self._core.add(core_of(self.game), origin, games))
 
     def set_aside(self, chunk: str, reason: str) -> None:
         with self._guard():

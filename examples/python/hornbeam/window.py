@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _core
 from ._guard import Guard
-from .game import Floats, Layout
+from .game import Floats, GameLike, Layout, as_game, core_of, require_encoding
 from .store import Store
 
 
@@ -55,7 +55,7 @@ class Window:
 
     def __init__(
         self,
-        game: str,
+        game: GameLike,
         *,
         memory_mb: int = 1024,
         least_positions: int = 250_000,
@@ -65,8 +65,10 @@ class Window:
     ) -> None:
         if return_steps < 0:
             raise _core.Error(f"return_steps must be at least 0, not {return_steps}")
+        game = as_game(game)
+        require_encoding(game)
         self._core: Any = _core.window(
-            game, memory_mb << 20, least_positions, growth, exponent, return_steps
+            core_of(game), memory_mb << 20, least_positions, growth, exponent, return_steps
         )
         self._guard = Guard("the window")
 

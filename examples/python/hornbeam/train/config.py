@@ -10,7 +10,8 @@ from typing import Any
 
 from .._core import Error
 from .._files import write_output
-from ..game import Position, go_start, layout
+from ..game import go_start, layout
+from ..position import Position
 from ..self_play import SelfplayOptions
 
 FORMAT_VERSION = 2

@@ -7,8 +7,7 @@ batches of different board sizes can follow one another, and play is what traini
 from torch import Tensor, nn
 from torch.nn.functional import relu
 
-from .. import _core
-from ..game import Layout, layout
+from ..game import Layout, core_of, layout
 from .layers import Affine, Flatten, Gather, Pairs, Pool, Spread
 from .outputs import Outputs, logits_and_values
 
@@ -80,7 +79,7 @@ class ChessHeads(nn.Module):
         self.target = _conv(channels, 32, gain=0.5)
         self.pairs = Pairs(32**-0.5)
         self.moves = nn.Sequential(
-            Flatten(), Gather(_core.action_pairs(shape.game)), Affine([1.0] * shape.actions)
+            Flatten(), Gather(core_of(shape.game).action_pairs()), Affine([1.0] * shape.actions)
         )
         self.summary = _summary(channels, 96)
         self.value = _dense(96, 3, gain=0.1)

@@ -11,7 +11,7 @@ from typing import Any
 from ..evaluator import Evaluator, load, rollouts
 from ..game import layout
 from ..matches import MatchResult, MeanScore, Player, match, series
-from ..search import SearchOptions
+from ..options import SearchOptions
 from ..self_play import SelfplayProgress, selfplay
 from ..store import Store
 from .config import Config

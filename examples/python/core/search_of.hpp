@@ -1,0 +1,252 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "python/core/describe.hpp"
+#include "python/core/network_of.hpp"
+#include "python/core/position_of.hpp"
+
+namespace hornbeam::python {
+
+/// A plain search. Where the game's player searches instead, that only checks what Python asks for.
+template <class Spec>
+class SearchOf final : public AnySearch {
+ public:
+  using G = typename Spec::G;
+  using Move = typename G::Move;
+
+  /// The spec is that of `owner`.
+  SearchOf(std::shared_ptr<const AnyGame> owner, const Spec& spec, const PositionOf<Spec>& position,
+           const SearchChoices& choices)
+      : spec_(spec),
+        choices_(choices),
+        root_(position),
+        plain_(spec.search(root_.position, for_plain(choices))) {
+    game = std::move(owner);
+  }
+
+  Findings run(const AnyNetwork& network, const SearchLimits& limits) override {
+    const auto& given = own<NetworkOf<G>>(network, *game);
+    RunOptions<G> options{.visits = limits.visits,
+                          .threads = limits.threads,
+                          .batch = limits.batch,
+                          .smart_pruning = limits.smart_pruning,
+                          .repeatable = limits.repeatable};
+    if (limits.seconds) options.time = Seconds(*limits.seconds);
+    std::stop_source stop;
+    options.stop = stop.get_token();
+    options.progress_interval = Seconds(std::min(limits.progress_seconds, 0.1));
+    Seconds told{};
+    options.progress = [&](const Report<G>& report) {
+      if (limits.should_stop()) stop.request_stop();
+      if (!limits.progress || (report.elapsed - told).count() < limits.progress_seconds) return;
+      told = report.elapsed;
+      limits.progress(describe(spec_, plain_.position(), report));
+    };
+    const Report<G> report = is_players_turn() ? analyze(player_with(given), options)
+                                               : prepared().run(given.evaluator, options);
+    return describe(spec_, plain_.position(), report);
+  }
+
+  Findings report() override {
+    // A player ranks the moves in its own way.
+    return describe(spec_, plain_.position(),
+                    has_players_tree() ? analyze(*player_, {.visits = 1}) : tree_.report());
+  }
+  AnyMove sample_move(double temperature) override {
+    return spec_.name(plain_.position(), tree().sample_move(temperature));
+  }
+  [[nodiscard]] const AnyPosition& position() const override { return root_; }
+
+  void advance(const AnyMove& move) override { advance_by(legal_move(move)); }
+
+  [[nodiscard]] Move legal_move(const AnyMove& move) const {
+    return spec_.legal_move(plain_.position(), move);
+  }
+
+  void advance_by(Move move) {
+    PositionOf<Spec> next = root_;
+    next.play_legal(move);
+    plain_.advance(move);
+    earlier_.push_back(std::exchange(root_, std::move(next)));
+    while (earlier_.size() > choices_.options.kept_moves) earlier_.pop_front();
+    root_changed();
+  }
+
+  bool take_back() override {
+    if (earlier_.empty() || !plain_.take_back()) return false;
+    root_ = std::move(earlier_.back());
+    earlier_.pop_back();
+    root_changed();
+    return true;
+  }
+
+  void reset(const AnyPosition& position) override {
+    const auto& given = own<PositionOf<Spec>>(position, *game);
+    plain_.reset(Spec::as_root(given.position, choices_.options));
+    root_ = given;
+    earlier_.clear();
+    player_.reset();
+    root_changed();
+  }
+
+  void restrict_root(const std::vector<AnyMove>& moves) override {
+    std::vector<Move> allowed;
+    allowed.reserve(moves.size());
+    for (const AnyMove& move : moves) allowed.push_back(legal_move(move));
+    plain_.restrict_root(allowed);
+    allowed_ = std::move(allowed);
+    player_is_behind_ = true;
+  }
+
+  void set_root_priors(const std::vector<float>& priors) override {
+    if (choices_.by_player)
+      throw Error(
+          "the engine's search sets the root's priors itself. Use SearchOptions(engine=False).");
+    plain_.set_root_priors(priors);
+    priors_ = priors;
+  }
+
+  void set_choices(const SearchChoices& choices) override {
+    static_cast<void>(spec_.search(root_.position, choices));  // Refuses before anything changes.
+    plain_.set_options(for_plain(choices).options);
+    plain_.set_rule(spec_.rule(choices));
+    if (choices.values != choices_.values || choices.rescale != choices_.rescale)
+      plain_.set_values(spec_.values(choices, spec_.style.values));
+    choices_ = choices;
+    player_.reset();
+  }
+
+  NodeFinding root() override {
+    const Report<G> now = tree().report();
+    const int player = root_.to_move();
+    return {.visits = now.visits,
+            .prior = 1,
+            .utility = now.utility,
+            .to_move = player,
+            .game_over = root_.position.outcome().has_value(),
+            .chance = now.chance,
+            .value = estimate_for(spec_.encoder, now.value, player),
+            .values = spec_.numbers(now.value, player),
+            .rewards = spec_.numbers({}, player)};
+  }
+
+  std::vector<NodeFinding> children(const NodePath& path) override {
+    return describe_children(spec_, plain_.position(), tree(), path);
+  }
+
+  Picture picture(const std::string& title, std::size_t nodes) override {
+    PictureOptions<G> options = spec_.drawing;
+    options.title = title;
+    options.nodes = nodes;
+    if (!options.label) options.label = std::bind_front(&Spec::text, &spec_);
+    if (!options.board && spec_.picture) {
+      options.board = [this](const G& position, std::optional<Move> /*last*/) {
+        return PictureBoard{.text = spec_.picture(position)};
+      };
+    }
+    return tree().picture(options);
+  }
+
+  void save(const std::filesystem::path& path) override { tree().save(path); }
+
+  void load(const std::filesystem::path& path, const AnyNetwork& network) override {
+    const auto& given = own<NetworkOf<G>>(network, *game);
+    if (is_players_turn()) {
+      // A player settles its values only when it has seen the root.
+      std::unique_ptr<AnyPlayer<G>> fresh = make_player(given);
+      fresh->analyze(root_.position, {.visits = 1}, allowed_);
+      fresh->tree().load(path, given.for_play());
+      take(std::move(fresh), given);
+    } else {
+      prepared();
+      tree_.load(path, given.evaluator);
+    }
+    ++roots;
+  }
+
+  /// The plain search, set up for its root as self-play would.
+  typename Spec::PlainSearch& prepared() {
+    if (Spec::at_run_time || !spec_.style.before_search || root_.position.outcome()) return plain_;
+    spec_.style.before_search(plain_, plain_.root().value());
+    if (!allowed_.empty()) plain_.restrict_root(allowed_);
+    return plain_;
+  }
+  typename Spec::PlainSearch& plain() { return plain_; }
+
+  /// Keeps the root, and what Python has said of it.
+  void discard_tree() {
+    if (plain_.root().visits() == 0) return;
+    plain_.reset(plain_.position());
+    plain_.restrict_root(allowed_);
+    plain_.set_root_priors(priors_);
+    earlier_.clear();
+  }
+
+ private:
+  /// A player looks past a draw by rule below its root, but a game that is over has no moves.
+  static SearchChoices for_plain(SearchChoices choices) {
+    if (choices.by_player) choices.options.play_on = false;
+    return choices;
+  }
+
+  [[nodiscard]] bool is_players_turn() const {
+    return choices_.by_player && !root_.position.outcome();
+  }
+  [[nodiscard]] bool has_players_tree() const { return player_ && is_players_turn(); }
+
+  void root_changed() {
+    allowed_.clear();
+    priors_.clear();
+    player_is_behind_ = true;
+    ++roots;
+  }
+
+  [[nodiscard]] std::unique_ptr<AnyPlayer<G>> make_player(const NetworkOf<G>& network) const {
+    return spec_.player->make(network.for_play(), choices_,
+                              spec_.values(choices_, spec_.player->values));
+  }
+
+  void take(std::unique_ptr<AnyPlayer<G>> player, const NetworkOf<G>& network) {
+    player_ = std::move(player);
+    players_network_ = network.shared_from_this();
+  }
+
+  AnyPlayer<G>& player_with(const NetworkOf<G>& network) {
+    if (!player_ || players_network_.get() != &network) take(make_player(network), network);
+    return *player_;
+  }
+
+  Report<G> analyze(AnyPlayer<G>& player, const RunOptions<G>& options) {
+    Report<G> report = player.analyze(root_.position, options, allowed_);
+    player_is_behind_ = false;
+    return report;
+  }
+
+  /// A player learns of a new root only by searching it.
+  AnyTree<G>& tree() {
+    if (!has_players_tree()) return tree_;
+    if (player_is_behind_) analyze(*player_, {.visits = 1});
+    return player_->tree();
+  }
+
+  const Spec& spec_;
+  SearchChoices choices_;
+  PositionOf<Spec> root_;
+  std::deque<PositionOf<Spec>> earlier_;  ///< For `take_back`.
+  std::vector<Move> allowed_;
+  std::vector<float> priors_;
+  typename Spec::PlainSearch plain_;
+  TreeOf<G, typename Spec::PlainSearch> tree_{plain_};
+  std::shared_ptr<const AnyNetwork> players_network_;
+  std::unique_ptr<AnyPlayer<G>> player_;
+  bool player_is_behind_ = true;
+};
+
+}  // namespace hornbeam::python
