@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -39,6 +40,13 @@ class ConnectFour {
   /// The search needs only the members above.
   [[nodiscard]] bool has_disc(int player, int column, int row) const {
     return (discs_[player] & cell(column, row)) != 0;
+  }
+
+  /// Calls `visit(column, row)`.
+  template <class Visit>
+  void for_each_disc(int player, Visit visit) const {
+    for (std::uint64_t left = discs_[player]; left != 0; left &= left - 1)
+      visit(std::countr_zero(left) / 7, std::countr_zero(left) % 7);
   }
 
   [[nodiscard]] std::string picture() const {

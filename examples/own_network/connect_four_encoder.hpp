@@ -19,13 +19,10 @@ struct ConnectFourEncoder {
   }
 
   static void encode(const Game& game, int symmetry, hornbeam::Input input) {
-    for (Game::Move column = 0; column < Game::columns; ++column) {
-      for (int row = 0; row < Game::rows; ++row) {
-        for (const int plane : {0, 1}) {  // The mover's discs, then the other's.
-          if (!game.has_disc(game.to_move() ^ plane, column, row)) continue;
-          input.set(plane, action(game, column, symmetry), row);
-        }
-      }
+    for (const int plane : {0, 1}) {  // The mover's discs, then the other's.
+      game.for_each_disc(game.to_move() ^ plane, [&](Game::Move column, int row) {
+        input.set(plane, action(game, column, symmetry), row);
+      });
     }
     input.fill(2);  // Shows where the board ends.
   }

@@ -52,17 +52,16 @@ class Input {
 
   /// Makes one point of a plane 1.
   void set(int plane, int x, int y) const {
-    if (x < 0 || x >= row_.board.width || y < 0 || y >= row_.board.height) {
-      throw Error("the encoder sets (" + std::to_string(x) + ", " + std::to_string(y) +
-                  ") on a board of " + to_string(row_.board));
-    }
+    if (x < 0 || x >= row_.board.width || y < 0 || y >= row_.board.height) throw_bad_point(x, y);
     row_.set(checked(plane), y * row_.board.width + x);
   }
 
   /// Gives a whole plane one value.
   void fill(int plane, float value = 1) const {
     row_.scales[checked(plane)] = value;
-    for (int point = 0; point < row_.board.points(); ++point) row_.set(plane, point);
+    for (int first = 0, points = row_.board.points(); first < points; first += 64)
+      row_.bits[plane * row_.words + first / 64] =
+          ~std::uint64_t{0} >> std::max(first + 64 - points, 0);
   }
 
   /// Gives each point of a plane its own number, row by row. Networks of our own format take only
@@ -89,7 +88,16 @@ class Input {
 
  private:
   [[nodiscard]] int checked(int plane) const {
-    if (plane >= 0 && plane < std::ssize(row_.scales)) return plane;
+    if (plane < 0 || plane >= std::ssize(row_.scales)) throw_bad_plane(plane);
+    return plane;
+  }
+
+  [[noreturn, gnu::noinline]] void throw_bad_point(int x, int y) const {
+    throw Error("the encoder sets (" + std::to_string(x) + ", " + std::to_string(y) +
+                ") on a board of " + to_string(row_.board));
+  }
+
+  [[noreturn, gnu::noinline]] void throw_bad_plane(int plane) const {
     throw Error("the encoder writes plane " + std::to_string(plane) + ", but its layout has " +
                 std::to_string(row_.scales.size()));
   }

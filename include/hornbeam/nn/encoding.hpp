@@ -197,8 +197,8 @@ class EncodedPosition {
  private:
   /// Planes are nearly empty or quite full.
   static void unpack_word(std::uint64_t bits, float value, float* out) {
-    if (bits == ~std::uint64_t{0}) {
-      std::fill_n(out, 64, value);
+    if (const int run = std::countr_one(bits); run >= 16 && run + std::countl_zero(bits) == 64) {
+      std::fill_n(out, run, value);
       return;
     }
     for (; bits != 0; bits &= bits - 1) out[std::countr_zero(bits)] = value;

@@ -26,7 +26,7 @@ struct Gumbel {
 
 namespace detail {
 
-/// softmax(logits + sigma(completed Q)) at one node; sections 4 and 5 of the paper.
+/// logits + sigma(completed Q) at one node; sections 4 and 5 of the paper.
 class CompletedQ {
  public:
   CompletedQ(float c_visit, float c_scale, const ParentStats& parent) {
@@ -40,40 +40,64 @@ class CompletedQ {
       weighted_q += child.visits > 0 ? prior_of(child) * child.utility : 0;
     }
     const double mean_q = visits_ > 0 ? weighted_q / visited_prior : 0;
-    mixed_ = high_ = (parent.own_utility + visits_ * mean_q) / (1 + visits_);
+    mixed_ = (parent.own_utility + visits_ * mean_q) / (1 + visits_);
     double low = mixed_;
+    top_ = parent.unopened > 0 ? mixed_ : std::numeric_limits<double>::lowest();
     for (const ChildStats& child : parent.children) {
       low = std::min(low, completed(child));
-      high_ = std::max(high_, completed(child));
+      top_ = std::max(top_, completed(child));
     }
-    scale_ = (c_visit + most_visits) * c_scale / std::max(high_ - low, 1e-8);
-    double unlisted = parent.unopened == 0 ? 0 : 1;
-    for (const ChildStats& child : parent.children) {
-      total_ += std::exp(logit(child));
-      unlisted -= child.prior;
-    }
-    total_ += std::max(unlisted, 0.0) * std::exp(scale_ * (mixed_ - high_));
-    total_ = std::max(total_, std::numeric_limits<double>::min());
+    scale_ = (c_visit + most_visits) * c_scale / std::max(std::max(top_, mixed_) - low, 1e-8);
   }
 
   [[nodiscard]] double logit(const ChildStats& child) const {
-    return std::log(prior_of(child)) + scale_ * (completed(child) - high_);
-  }
-  [[nodiscard]] double probability(const ChildStats& child) const {
-    return std::exp(logit(child)) / total_;
+    return std::log(prior_of(child)) + sigma(completed(child));
   }
   [[nodiscard]] double visits() const { return visits_; }
 
- private:
+ protected:
   static double prior_of(const ChildStats& child) { return std::max(child.prior, 1e-30f); }
+  /// Less that of the best move, so that the exponentials neither overflow nor all vanish.
+  [[nodiscard]] double sigma(double q) const { return scale_ * (q - top_); }
+  [[nodiscard]] double mixed() const { return mixed_; }
+
+ private:
   [[nodiscard]] double completed(const ChildStats& child) const {
     return child.visits > 0 ? child.utility : mixed_;
   }
 
   double visits_ = 0;
   double mixed_ = 0;
-  double high_ = 0;
+  double top_ = 0;
   double scale_ = 0;
+};
+
+/// Their softmax. This is most of what Gumbel search costs, so it takes no logarithm, and the moves
+/// without a visit share one exponential.
+class CompletedPolicy : public CompletedQ {
+ public:
+  CompletedPolicy(float c_visit, float c_scale, const ParentStats& parent)
+      : CompletedQ(c_visit, c_scale, parent), untried_(factor(mixed())) {
+    double unlisted = parent.unopened == 0 ? 0 : 1;
+    for (const ChildStats& child : parent.children) {
+      total_ += weight(child);
+      unlisted -= child.prior;
+    }
+    total_ += std::max(unlisted, 0.0) * untried_;
+    total_ = std::max(total_, std::numeric_limits<double>::min());
+  }
+
+  [[nodiscard]] double probability(const ChildStats& child) const { return weight(child) / total_; }
+
+ private:
+  [[nodiscard]] float factor(double q) const {
+    return std::exp(std::min(static_cast<float>(sigma(q)), 0.0f));
+  }
+  [[nodiscard]] double weight(const ChildStats& child) const {
+    return prior_of(child) * (child.visits > 0 ? factor(child.utility) : untried_);
+  }
+
+  double untried_;
   double total_ = 0;
 };
 
@@ -86,7 +110,7 @@ struct ImprovedPolicy {
 
   /// A playout takes the move whose share of the visits most trails the policy.
   [[nodiscard]] auto scorer(const ParentStats& parent) const {
-    const detail::CompletedQ completed(c_visit, c_scale, parent);
+    const detail::CompletedPolicy completed(c_visit, c_scale, parent);
     const double total = completed.visits() + std::max<std::uint32_t>(parent.in_flight, 1);
     return [completed, total](const ChildStats& child) {
       const double started = static_cast<double>(child.visits) + child.in_flight;
@@ -95,7 +119,7 @@ struct ImprovedPolicy {
   }
 
   [[nodiscard]] auto policy(const ParentStats& root) const {
-    return [completed = detail::CompletedQ(c_visit, c_scale, root)](const ChildStats& child) {
+    return [completed = detail::CompletedPolicy(c_visit, c_scale, root)](const ChildStats& child) {
       return completed.probability(child);
     };
   }

@@ -190,8 +190,9 @@ class Search {
     return all_idle;
   }
 
-  [[nodiscard]] Report<G> report() const {
-    Report<G> report = detail::Reporter<State>(*core_).report();
+  /// The lines are most of the work, so a caller who needs none asks for 1 move of each.
+  [[nodiscard]] Report<G> report(std::size_t max_line = 256) const {
+    Report<G> report = detail::Reporter<State>(*core_, max_line).report();
     core_->gathers.for_each(
         [&](const Playouts& playouts) { report.counters += playouts.totals.load(); });
     return report;

@@ -97,3 +97,11 @@ TEST_CASE("Gumbel search does not take an action's number for its place") {
   CHECK(visits_of(report) == decltype(visits_of(report)){{35, 5}, {3, 5}, {17, 2}});
   CHECK(report.moves.front().policy > 0.99f);
 }
+
+TEST_CASE("the improved policy sums to one where all moves are level, and below the evaluation") {
+  Search search{SparseActions{}, {.gumbel = hornbeam::Gumbel{}}};
+  search.restrict_root({3, 17});
+  const auto report = search.run(UniformEvaluator{}, {.visits = 10'001});
+  CHECK_THAT(report.moves[0].policy, near(0.5, 1e-5));
+  CHECK_THAT(report.moves[1].policy, near(0.5, 1e-5));
+}

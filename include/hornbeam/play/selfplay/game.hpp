@@ -54,7 +54,7 @@ class SelfplayGame {
       if (stop.stop_requested()) break;  // A turn may be a slow rollout.
       if (search_.gather(batch, {.visits = visits_, .leaves = 1}) != Gathered::done) continue;
       if (search_.root().visits() < visits_ && search_.recycle()) continue;
-      const Report<G> report = search_.report();
+      const Report<G> report = search_.report(1);
       hits += report.counters.cache_hits;
       move(report);
     }

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "hornbeam/core/move_list.hpp"
 #include "hornbeam/search/gumbel.hpp"
 
 namespace hornbeam::detail {
@@ -29,12 +30,12 @@ struct Candidate {
 inline std::optional<std::size_t> next_candidate(std::span<const Candidate> candidates,
                                                  std::uint32_t considered,
                                                  std::uint64_t simulations) {
-  std::vector<std::uint64_t> counts;
-  counts.reserve(candidates.size());
-  for (const Candidate& candidate : candidates) counts.push_back(candidate.started);
-  std::sort(counts.begin(), counts.end(), std::greater());
+  MoveList<std::uint64_t> started;  // It needs no allocation.
+  const std::span counts(started.extend(candidates.size()), candidates.size());
+  std::ranges::transform(candidates, counts.begin(), &Candidate::started);
   const bool all_begun =
       std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}) == simulations;
+  std::sort(counts.begin(), counts.end(), std::greater());
   std::size_t width = std::min<std::size_t>(considered, candidates.size());
   const std::uint64_t phases = std::bit_width(width - 1);
   std::uint64_t phase_start = 0;

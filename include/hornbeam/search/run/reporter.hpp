@@ -23,7 +23,9 @@ class Reporter {
  public:
   using G = typename S::Game;
 
-  explicit Reporter(S& search) : paths_{search} { methods_.read_options(); }
+  Reporter(S& search, std::size_t max_line) : paths_{search}, max_line_(max_line) {
+    methods_.read_options();
+  }
 
   [[nodiscard]] Report<G> report() {
     Report<G> report{.memory_bytes = tree_.arena().used_bytes()};
@@ -49,7 +51,6 @@ class Reporter {
   using Move = typename G::Move;
   using Edge = typename S::Edge;
 
-  static constexpr std::size_t max_line = 256;
   static_assert(unknown_proof_moves == Bounds::won - 1);
 
   static Proof proof_of(Bounds bounds) {
@@ -223,7 +224,7 @@ class Reporter {
     std::vector<Move> line{first.move};
     std::vector<const Edge*> replies;
     std::vector<Standing> standings;
-    for (const Edge* edge = &first; line.size() < max_line; line.push_back(edge->move)) {
+    for (const Edge* edge = &first; line.size() < max_line_; line.push_back(edge->move)) {
       const Index link = edge->link.load(acquire);
       if (!is_node(link)) break;
       replies.clear();
@@ -261,6 +262,7 @@ class Reporter {
   }
 
   Paths<S> paths_;  ///< For the methods; it sends no playouts.
+  std::size_t max_line_;
   typename S::Methods methods_{paths_};
   const S& search_ = paths_.search;
   const typename S::Tree& tree_ = search_.tree;
