@@ -127,6 +127,14 @@ class Searches(unittest.TestCase):
             output = subprocess.check_output([sys.executable, "-c", listing], cwd=folder, text=True)
         self.assertIn(output.split()[0], hb.Position("chess", moves=["e4", "e5"]).legal_moves())
 
+    def test_the_references_listings_run(self):
+        for name in ("python.md", "python-games.md"):
+            page = (Path(__file__).parents[2] / "docs/reference" / name).read_text(encoding="utf-8")
+            program = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+            with tempfile.TemporaryDirectory() as folder:
+                output = subprocess.check_output([sys.executable, "-c", program], cwd=folder)
+            self.assertIn(b"(256, 7)" if name == "python.md" else b"2\n", output)
+
     def test_more_visits_win_a_match(self):
         uct = hb.SearchOptions(uct=True)
         first, second = (hb.Player(hb.rollouts("connect-four"), n, uct) for n in (300, 10))

@@ -124,6 +124,16 @@ class Running(unittest.TestCase):
             self.assertRaises(KeyError, batch.run, judge, visits=20, threads=threads)
             self.assertEqual(batch.run(judge, visits=20).visits.sum(), 6 * 19)
 
+    def test_a_search_of_the_batch_has_its_own_settings(self):
+        batch, judge = hb.SearchBatch(openings(3)), hb.from_function(FOUR, layer)
+        batch[0].restrict_root([2, 5])
+        batch[1].options = hb.SearchOptions(gumbel=hb.Gumbel(considered=2))
+        batch[2].run(hb.uniform(FOUR), visits=99)
+        found = batch.run(judge, visits=21)
+        self.assertEqual(np.flatnonzero(found.legal[0]).tolist(), [2, 5])
+        self.assertEqual(sorted(found.visits[1]), [0] * 5 + [10] * 2)
+        self.assertEqual(found.visits[2].sum(), 20)
+
     def test_a_small_budget(self):
         options = hb.SearchOptions(memory_mb=1)
         found = hb.SearchBatch(openings(2), options).run(hb.uniform(FOUR), visits=40_000)
@@ -144,6 +154,20 @@ class ByHand(unittest.TestCase):
             batch.apply(logits, values)
         run = hb.SearchBatch(positions).run(hb.from_function(FOUR, layer), visits=25)
         np.testing.assert_array_equal(batch.result().visits, run.visits)
+
+    def test_it_keeps_to_a_halving_in_go(self):
+        def judge(planes, _):
+            weights = np.random.default_rng(0).normal(0, 0.2, (planes[0].size, 51))
+            outputs = planes.reshape(len(planes), -1) @ weights
+            return outputs[:, :50], np.tanh(outputs[:, 50])
+
+        eyes = [hb.Position("go", "(;SZ[7]KM[7]AB[ba][ab][bb][cb][db][da]AW[ff])")]
+        by_hand, run = (hb.SearchBatch(eyes, hb.SearchOptions(gumbel=8)) for _ in range(2))
+        while leaves := by_hand.gather(40):
+            by_hand.apply(*judge(leaves.planes, leaves.globals))
+        found = run.run(hb.from_function("go", judge), visits=40)
+        self.assertFalse(found.legal[0, 0])  # Self-play leaves out a move into one's own eye.
+        np.testing.assert_array_equal(by_hand.result().visits, found.visits)
 
     def test_mistakes_change_nothing(self):
         batch = hb.SearchBatch(openings(2))

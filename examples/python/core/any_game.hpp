@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -60,7 +61,12 @@ class AnyPosition : public OfGame {
 
 using Positions = std::vector<const AnyPosition*>;
 
-struct AnyNetwork : OfGame, std::enable_shared_from_this<AnyNetwork> {
+struct AnyNetwork : OfGame {
+  /// Unlike an address, it is never that of an earlier network. It counts from 1.
+  const std::uint64_t serial = [] {
+    static std::atomic<std::uint64_t> made;
+    return ++made;
+  }();
   std::string name;
   std::string device;
   std::uint64_t generation = 0;
@@ -130,7 +136,7 @@ class AnySearchBatch {
 
 class AnyWindow : public OfGame {
  public:
-  virtual void update(Store& store, std::uint64_t newest_generation) = 0;
+  virtual void update(Store& store, std::uint64_t newest_generation, const Poll& poll) = 0;
   /// Games, positions and bytes.
   [[nodiscard]] virtual std::array<std::uint64_t, 3> sizes() const = 0;
   [[nodiscard]] virtual Layout layout(std::uint64_t seed) const = 0;

@@ -101,8 +101,10 @@ inline void bind_store(nb::module_& module) {
       const Locked lock;
       shared(kept)(nb::bytes(message.data(), message.size()));
     };
-    return unlocked(
-        [&] { return std::make_unique<Store>(game.layout().game, folder, StoreOptions{tell}); });
+    return unlocked([&] {
+      return std::make_unique<Store>(game.layout().game, folder, StoreOptions{tell},
+                                     check_interrupt);
+    });
   };
   const auto add = [](Store& store, const AnyGame& rules, nb::handle origin,
                       const nb::iterable& games) {
@@ -126,7 +128,8 @@ inline void bind_store(nb::module_& module) {
   };
   module.def("store", open);
   nb::class_<Store>(module, "Store")
-      .def("refresh", &Store::refresh, Unlocked())
+      .def(
+          "refresh", [](Store& store) { store.refresh(check_interrupt); }, Unlocked())
       .def("set_aside", &Store::set_aside)
       .def("games", &Store::games)
       .def("positions", &Store::positions)
@@ -148,8 +151,11 @@ inline void bind_window(nb::module_& module) {
                          span_of(out[3]), span_of(out[4]), span_of(out[5])};
     unlocked([&] { window.sample(seed, arrays); });
   };
+  const auto update = [](AnyWindow& window, Store& store, std::uint64_t newest) {
+    window.update(store, newest, check_interrupt);
+  };
   nb::class_<AnyWindow>(module, "Window")
-      .def("update", &AnyWindow::update, Unlocked())
+      .def("update", update, Unlocked())
       .def("sizes", &AnyWindow::sizes)
       .def("layout",
            [](const AnyWindow& window, std::uint64_t seed) {

@@ -21,7 +21,9 @@ class WindowOf final : public AnyWindow {
  public:
   WindowOf(const WindowOptions& options, const E& encoder) : window_(options, encoder) {}
 
-  void update(Store& store, std::uint64_t newest) override { window_.update(store, newest); }
+  void update(Store& store, std::uint64_t newest, const Poll& poll) override {
+    window_.update(store, newest, poll);
+  }
   [[nodiscard]] std::array<std::uint64_t, 3> sizes() const override {
     return {window_.games(), window_.positions(), window_.memory_bytes()};
   }

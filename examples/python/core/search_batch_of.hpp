@@ -31,7 +31,7 @@ class SearchBatchOf final : public AnySearchBatch {
   void run(const AnyNetwork& network, const BatchLimits& limits) override {
     require_idle("run");
     const AnyEvaluator<G>& evaluator = own<NetworkOf<G>>(network, game()).evaluator;
-    begin_with(network.shared_from_this());
+    begin_with(network.serial);
     if (network.is_function) discard_if_changed(evaluator);
     const std::size_t parts = std::min<std::size_t>(limits.threads, searches_.size());
     const auto work = [&](std::size_t part, const Poll& poll) {
@@ -53,7 +53,7 @@ class SearchBatchOf final : public AnySearchBatch {
 
   Leaves gather(const BatchLimits& limits, const std::vector<std::size_t>& sizes) override {
     require_idle("gather");
-    begin_with(nullptr);
+    begin_with(0);
     const std::size_t all = searches_.size() * limits.leaves;
     const std::size_t capacity = sizes.empty() ? all : std::min(all, sizes.back());
     if (!batch_ || batch_->capacity() != capacity) batch_.emplace(by_hand_, capacity);
@@ -155,17 +155,18 @@ class SearchBatchOf final : public AnySearchBatch {
       throw Error(std::string(call) + ": a batch is out. Apply or drop it first.");
   }
 
-  /// Trees that another evaluator built are discarded. Null stands for `gather` and `apply`.
-  void begin_with(std::shared_ptr<const AnyNetwork> network) {
-    if (network != network_) discard_trees();
-    network_ = std::move(network);
-    for (const Member& search : searches_) search->prepared();
+  /// Trees that another network built are discarded. 0 stands for `gather` and `apply`.
+  void begin_with(std::uint64_t serial) {
+    for (const Member& search : searches_) {
+      if (search->network() != serial) search->discard_tree();
+      search->prepared_for(serial);
+    }
   }
 
   void discard_trees() {
     for (const Member& search : searches_) {
       search->discard_tree();
-      search->prepared();
+      search->prepared_for(search->network());
     }
   }
 
@@ -207,7 +208,7 @@ class SearchBatchOf final : public AnySearchBatch {
 
   void add_root(const typename Spec::PlainSearch& search, RootArrays& all) const {
     const G& position = search.position();
-    const Report<G> report = search.report();
+    const Report<G> report = search.report(1);
     const std::size_t row = all.action.size() * all.actions;
     const auto action = [&](auto move) {
       return action_of(spec_.encoder, position, move, all.actions);
@@ -231,7 +232,6 @@ class SearchBatchOf final : public AnySearchBatch {
 
   const Spec& spec_;
   std::vector<Member> searches_;
-  std::shared_ptr<const AnyNetwork> network_;  ///< That built the trees.
   // For `gather` and `apply`.
   ArrayEvaluator<E> reader_{spec_.encoder, {}};
   AnyEvaluator<G> by_hand_{ArrayEvaluator<E>(reader_)};

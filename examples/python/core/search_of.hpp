@@ -49,15 +49,15 @@ class SearchOf final : public AnySearch {
       told = report.elapsed;
       limits.progress(describe(spec_, plain_.position(), report));
     };
-    const Report<G> report = is_players_turn() ? analyze(player_with(given), options)
-                                               : prepared().run(given.evaluator, options);
+    const Report<G> report = is_players_turn()
+                                 ? analyze(player_with(given), options)
+                                 : prepared_for(given.serial).run(given.evaluator, options);
     return describe(spec_, plain_.position(), report);
   }
 
   Findings report() override {
-    // A player ranks the moves in its own way.
     return describe(spec_, plain_.position(),
-                    has_players_tree() ? analyze(*player_, {.visits = 1}) : tree_.report());
+                    has_players_tree() ? players_report() : tree_.report());
   }
   AnyMove sample_move(double temperature) override {
     return spec_.name(plain_.position(), tree().sample_move(temperature));
@@ -102,7 +102,8 @@ class SearchOf final : public AnySearch {
     for (const AnyMove& move : moves) allowed.push_back(legal_move(move));
     plain_.restrict_root(allowed);
     allowed_ = std::move(allowed);
-    player_is_behind_ = true;
+    players_report_.reset();
+    prepared_ = false;
   }
 
   void set_root_priors(const std::vector<float>& priors) override {
@@ -120,6 +121,7 @@ class SearchOf final : public AnySearch {
     if (choices.values != choices_.values || choices.rescale != choices_.rescale)
       plain_.set_values(spec_.values(choices, spec_.style.values));
     choices_ = choices;
+    prepared_ = false;
     player_.reset();
   }
 
@@ -165,19 +167,20 @@ class SearchOf final : public AnySearch {
       fresh->tree().load(path, given.for_play());
       take(std::move(fresh), given);
     } else {
-      prepared();
+      prepare();
       tree_.load(path, given.evaluator);
+      network_ = given.serial;
     }
     ++roots;
   }
 
-  /// The plain search, set up for its root as self-play would.
-  typename Spec::PlainSearch& prepared() {
-    if (Spec::at_run_time || !spec_.style.before_search || root_.position.outcome()) return plain_;
-    spec_.style.before_search(plain_, plain_.root().value());
-    if (!allowed_.empty()) plain_.restrict_root(allowed_);
+  /// The plain search, whose tree this network is about to grow.
+  typename Spec::PlainSearch& prepared_for(std::uint64_t serial) {
+    network_ = serial;
+    prepare();
     return plain_;
   }
+  [[nodiscard]] std::uint64_t network() const { return network_; }
   typename Spec::PlainSearch& plain() { return plain_; }
 
   /// Keeps the root, and what Python has said of it.
@@ -186,6 +189,7 @@ class SearchOf final : public AnySearch {
     plain_.reset(plain_.position());
     plain_.restrict_root(allowed_);
     plain_.set_root_priors(priors_);
+    prepared_ = false;
     earlier_.clear();
   }
 
@@ -201,10 +205,20 @@ class SearchOf final : public AnySearch {
   }
   [[nodiscard]] bool has_players_tree() const { return player_ && is_players_turn(); }
 
+  /// Sets the plain search up for its root, as self-play would. Only once, since that begins a
+  /// sequential halving anew.
+  void prepare() {
+    if (std::exchange(prepared_, true)) return;
+    if (Spec::at_run_time || !spec_.style.before_search || root_.position.outcome()) return;
+    spec_.style.before_search(plain_, plain_.root().value());
+    if (!allowed_.empty()) plain_.restrict_root(allowed_);
+  }
+
   void root_changed() {
     allowed_.clear();
     priors_.clear();
-    player_is_behind_ = true;
+    players_report_.reset();
+    prepared_ = false;
     ++roots;
   }
 
@@ -215,24 +229,28 @@ class SearchOf final : public AnySearch {
 
   void take(std::unique_ptr<AnyPlayer<G>> player, const NetworkOf<G>& network) {
     player_ = std::move(player);
-    players_network_ = network.shared_from_this();
+    players_report_.reset();
+    network_ = network.serial;
   }
 
   AnyPlayer<G>& player_with(const NetworkOf<G>& network) {
-    if (!player_ || players_network_.get() != &network) take(make_player(network), network);
+    if (!player_ || network_ != network.serial) take(make_player(network), network);
     return *player_;
   }
 
-  Report<G> analyze(AnyPlayer<G>& player, const RunOptions<G>& options) {
-    Report<G> report = player.analyze(root_.position, options, allowed_);
-    player_is_behind_ = false;
-    return report;
+  const Report<G>& analyze(AnyPlayer<G>& player, const RunOptions<G>& options) {
+    players_report_.reset();
+    return players_report_.emplace(player.analyze(root_.position, options, allowed_));
   }
 
-  /// A player learns of a new root only by searching it.
+  /// A player learns of a new root only by searching it, and ranks the moves in its own way.
+  const Report<G>& players_report() {
+    return players_report_ ? *players_report_ : analyze(*player_, {.visits = 1});
+  }
+
   AnyTree<G>& tree() {
     if (!has_players_tree()) return tree_;
-    if (player_is_behind_) analyze(*player_, {.visits = 1});
+    players_report();
     return player_->tree();
   }
 
@@ -244,9 +262,10 @@ class SearchOf final : public AnySearch {
   std::vector<float> priors_;
   typename Spec::PlainSearch plain_;
   TreeOf<G, typename Spec::PlainSearch> tree_{plain_};
-  std::shared_ptr<const AnyNetwork> players_network_;
+  std::uint64_t network_ = 0;  ///< The serial of the one that built the tree.
   std::unique_ptr<AnyPlayer<G>> player_;
-  bool player_is_behind_ = true;
+  std::optional<Report<G>> players_report_;  ///< Of the present root.
+  bool prepared_ = false;
 };
 
 }  // namespace hornbeam::python

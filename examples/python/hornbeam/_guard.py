@@ -1,14 +1,21 @@
-"""Keeps two threads out of one C++ object, which works without the GIL."""
+"""Calls into C++ objects, which work without the GIL."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
 
 from ._core import Error
 
+Result = TypeVar("Result")
+
 
 class Guard:
-    """Refuses rather than waits, since the other user may be the caller of a callback."""
+    """Keeps two threads out of one object.
+
+    It refuses rather than waits, since the other user may be the caller of a callback.
+    """
 
     def __init__(self, subject: str) -> None:
         self._subject = subject
@@ -27,3 +34,12 @@ class Guard:
         finally:
             with self._lock:
                 self._users -= step
+
+
+def interruptibly(work: Callable[[], Result]) -> Result:
+    """For a long call that cannot stop half way. After Ctrl-C it finishes on its own thread."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        return pool.submit(work).result()
+    finally:
+        pool.shutdown(wait=False)

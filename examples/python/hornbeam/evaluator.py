@@ -14,6 +14,7 @@ from . import _core
 from ._arrays import Padding, checked_outputs, padded_sizes, require_positive
 from ._core import Error
 from ._extras import require
+from ._guard import interruptibly
 from .game import Estimate, Floats, Game, GameLike, as_game, core_of, layout, require_encoding
 from .position import Move, Position, position_of
 
@@ -85,8 +86,8 @@ def load(
         path = Path(_core.__file__).parent / "networks" / f"{game}.safetensors"
         if isinstance(game, Game) or not path.exists():
             raise Error(f"no network comes with {game}; name a file")
-    settings = (backend, precision, provider, devices, cache_mb)
-    return Evaluator(game, _core.load(core_of(game), os.path.abspath(path), *settings))
+    settings = (os.path.abspath(path), backend, precision, provider, devices, cache_mb)
+    return Evaluator(game, interruptibly(lambda: _core.load(core_of(game), *settings)))
 
 
 def _without_network(game: GameLike, name: str) -> Evaluator:

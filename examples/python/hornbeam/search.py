@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
 from . import _core
 from ._core import Error
 from ._files import require_replaceable
-from ._guard import Guard
+from ._guard import Guard, interruptibly
 from .evaluator import Evaluator
 from .options import SearchOptions
 from .position import Move, Position, position_of
@@ -21,6 +22,8 @@ from .tree import Node, Picture, node_of
 
 class Search:
     """A tree over a position, which `run` grows and `advance` takes to the next move."""
+
+    _in_batch = False
 
     def __init__(self, position: Position, options: SearchOptions | None = None) -> None:
         options = options or SearchOptions()
@@ -45,6 +48,7 @@ class Search:
 
     @options.setter
     def options(self, options: SearchOptions) -> None:
+        options = replace(options, engine=False) if self._in_batch else options
         with self._guard():
             self._core.set_options(options._settled())
             self._options = options
@@ -148,16 +152,14 @@ class Search:
         """Writes the tree, whole or not at all. Without `force`, it replaces only another tree."""
         if not force:
             require_replaceable(path, kind="a saved tree", is_of_kind=_is_tree)
-        with self._guard():
-            self._core.save(path)
+        interruptibly(self._guard()(lambda: self._core.save(path)))
 
     def load(self, path: str | os.PathLike[str], evaluator: Evaluator) -> None:
         """Takes the tree that was saved for this position, these options and this evaluator.
 
         Any other file is refused with the cause, and then nothing changes.
         """
-        with self._guard():
-            self._core.load(path, evaluator._core)
+        interruptibly(self._guard()(lambda: self._core.load(path, evaluator._core)))
 
 
 def _is_tree(path: os.PathLike[str]) -> bool:

@@ -82,6 +82,7 @@ class SearchBatch:
         self._size = len(given)
         self._layout = layout(self._game)
         self._guard = Guard("the batch of searches")
+        self._searches: dict[int, Search] = {}
         self._shape: tuple[int, int] | None = None  # Of the logits that `apply` waits for.
 
     def __len__(self) -> int:
@@ -89,10 +90,12 @@ class SearchBatch:
 
     def __getitem__(self, index: int) -> Search:
         index = range(self._size)[index]
-        options = replace(self._options, seed=self._options.seed + index)
-        search = _Member.__new__(_Member)
-        search._adopt(self._core.search(index), self._game, options, self._guard)
-        return search
+        if index not in self._searches:
+            options = replace(self._options, seed=self._options.seed + index)
+            search = self._searches[index] = Search.__new__(Search)
+            search._adopt(self._core.search(index), self._game, options, self._guard)
+            search._in_batch = True
+        return self._searches[index]
 
     def __iter__(self) -> Iterator[Search]:
         return (self[index] for index in range(self._size))
@@ -170,9 +173,3 @@ class SearchBatch:
         if len(items) != self._size:
             raise Error(f"there are {len(items)} {name} for {self._size} searches")
         return items
-
-
-class _Member(Search):
-    @Search.options.setter  # type: ignore[attr-defined, untyped-decorator]
-    def options(self, options: SearchOptions) -> None:
-        raise Error("the searches of a batch keep its options")

@@ -35,8 +35,13 @@ struct StoredChunk {
 /// uses an object at a time.
 class Store {
  public:
+  /// Is called between chunks, and may throw to end a long call.
+  using Poll = std::function<void()>;
+
   /// Makes the folder if need be. Throws if it holds chunks of another game or of a later version.
-  Store(std::string game, std::filesystem::path folder, StoreOptions options = {})
+  Store(
+      std::string game, std::filesystem::path folder, StoreOptions options = {},
+      const Poll& poll = [] {})
       : folder_(std::move(folder)), game_(std::move(game)), warn_(std::move(options.on_warning)) {
     std::error_code error;
     std::filesystem::create_directories(folder_, error);
@@ -46,21 +51,22 @@ class Store {
       return entry.second.stamp != detail::FileStamp::of(path_of(entry.first));
     });
     count_again();
-    refresh();
+    refresh(poll);
   }
 
   /// Takes in what others have added or removed. Damaged chunks are set aside.
-  void refresh() {
+  void refresh(const Poll& poll = [] {}) {
     const std::set<std::string> names = list();
     bool counted =
         std::erase_if(index_, [&](const auto& entry) { return !names.contains(entry.first); }) == 0;
     try {
       for (const std::string& name : names) {
         if (index_.contains(name) || strangers_.contains(name)) continue;
+        poll();
         const auto stamp = detail::FileStamp::of(path_of(name));
         if (const std::optional<Chunk> chunk = read(name)) counted &= enter(name, *chunk, stamp);
       }
-    } catch (const Error&) {
+    } catch (...) {
       count_again();
       throw;
     }

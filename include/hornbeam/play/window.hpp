@@ -53,16 +53,18 @@ class Window {
   }
 
   /// Takes in the store's new games up to that generation, and lets old ones go. A chunk whose
-  /// games break the rules is set aside.
-  void update(Store& store, std::uint64_t newest_generation = UINT64_MAX) {
+  /// games break the rules is set aside. If `poll` throws, nothing can be drawn until the next
+  /// update.
+  void update(
+      Store& store, std::uint64_t newest_generation = UINT64_MAX, const Store::Poll& poll = [] {}) {
     if (store.game() != layout_.game) {
       throw Error("a window for " + layout_.game + " cannot take games of " + store.game());
     }
     boards_.clear();
     positions_ = 0;
-    store.refresh();
+    store.refresh(poll);
     std::optional<std::vector<Chosen>> chosen;
-    while (!chosen || !load(store, *chosen)) chosen = choose(store, newest_generation);
+    while (!chosen || !load(store, *chosen, poll)) chosen = choose(store, newest_generation, poll);
     for (const Chosen& game : *chosen) list(games_.at(game.id));
   }
 
@@ -145,7 +147,8 @@ class Window {
   }
 
   /// Empty if a chunk was lost, so that the choice must be made again.
-  std::optional<std::vector<Chosen>> choose(Store& store, std::uint64_t newest) {
+  std::optional<std::vector<Chosen>> choose(Store& store, std::uint64_t newest,
+                                            const Store::Poll& poll) {
     double wanted = wanted_positions(store.census(newest).count().positions);
     std::vector<Chosen> chosen;
     std::unordered_set<std::uint64_t> seen;
@@ -154,7 +157,7 @@ class Window {
     for (const Candidate& candidate : candidates(store, newest)) {
       const GameSizes* game = sizes_of(store, candidate);
       if (game == nullptr) return std::nullopt;
-      looked_at.insert(candidate.chunk->first);
+      if (looked_at.insert(candidate.chunk->first).second) poll();
       if (game->positions == 0 || !seen.insert(game->id).second) continue;
       if (bytes_ + game->bytes > options_.memory_bytes) break;
       chosen.push_back({game->id, &candidate.chunk->first});
@@ -193,7 +196,7 @@ class Window {
   }
 
   /// Returns false if a chunk was lost, so that the choice must be made again.
-  bool load(Store& store, const std::vector<Chosen>& chosen) {
+  bool load(Store& store, const std::vector<Chosen>& chosen, const Store::Poll& poll) {
     std::unordered_set<std::uint64_t> wanted;
     std::map<std::string, std::unordered_set<std::uint64_t>> missing;
     for (const Chosen& game : chosen) {
@@ -202,7 +205,10 @@ class Window {
     }
     std::erase_if(games_, [&](const auto& entry) { return !wanted.contains(entry.first); });
     bool whole = true;
-    for (const auto& [name, ids] : missing) whole = load_chunk(store, name, ids) && whole;
+    for (const auto& [name, ids] : missing) {
+      poll();
+      whole = load_chunk(store, name, ids) && whole;
+    }
     return whole;
   }
 

@@ -54,6 +54,28 @@ TEST_CASE("the window draws each position and symmetry equally often, with its o
   for (const auto& [which, count] : seen) CHECK_THAT(count, near(100, 40));
 }
 
+TEST_CASE("an update that its poll ends at any chunk loses nothing") {
+  Shelf shelf;
+  Store reader = shelf.open();
+  Store writer = shelf.open();
+  for (int first = 0; first < 6; first += 2) writer.add(chunk_of(first, 2));
+  FourWindow window;
+  int ended = 0;
+  for (bool done = false; !done;) try {
+      window.update(reader, UINT64_MAX, [left = ended]() mutable {
+        if (left-- == 0) throw Error("enough");
+      });
+      done = true;
+    } catch (const Error&) {
+      CHECK(window.positions() == 0);
+      ++ended;
+    }
+  CHECK(ended >= 4);
+  CHECK(window.games() == 6);
+  CHECK(reader.games() == 6);
+  CHECK(reader.refused() == 0);
+}
+
 TEST_CASE("illegal moves are marked in the policy") {
   Shelf shelf;
   Store store = shelf.open();
