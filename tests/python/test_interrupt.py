@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import threading
 import unittest
 
@@ -52,6 +54,17 @@ class Interrupts(FolderTest):
         game = hb.Game(Nim(2000))
         options = hb.SelfplayOptions(visits=10**6, threads=2)
         self.interrupt(hb.selfplay, hb.rollouts(game), hb.Store(game, self.folder), 9, options)
+
+    def test_python_exits_while_a_daemon_thread_searches(self):
+        program = """
+import threading, hornbeam as hb
+begun, search = threading.Event(), hb.Search(hb.Position("chess"))
+limits = {"seconds": 600, "progress": lambda _: begun.set(), "progress_seconds": 0}
+threading.Thread(target=search.run, args=[hb.uniform("chess")], kwargs=limits, daemon=True).start()
+begun.wait()
+"""
+        done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
 
     def test_checks_and_evaluations(self):
         self.interrupt(hb.check_game, "chess", games=ENDLESS)

@@ -24,6 +24,10 @@ def changed(base, **members):
     return type(base.__name__, (base,), members)
 
 
+def misere(nim):
+    return None if nim.stones else -Nim.outcome(nim)
+
+
 class Searching(unittest.TestCase):
     def test_four_members_are_enough(self):
         report = search(Nim)
@@ -104,6 +108,38 @@ class Searching(unittest.TestCase):
         del found
         gc.collect()
         self.assertEqual(len(alive), 0)
+
+    def test_numpys_numbers(self):
+        game = changed(Coins, play=lambda self, end: np.uint16(Coins.play(self, end)))
+        self.assertEqual(hb.Position(game, moves=[0, 0]).rewards, (-280, 280))
+        game = changed(
+            Nim, outcome=lambda self: None if self.stones else np.where(self.player, 1, -1)
+        )
+        self.assertEqual(search(game).best_move, 2)
+
+    def test_moves_that_cannot_be_hashed(self):
+        game = changed(TicTacToe, legal_moves=lambda self: np.argwhere(np.array(self.rows) == "."))
+        hb.check_game(game, games=2)
+        found = hb.Search(hb.Position(game))
+        best = found.run(hb.rollouts(game), visits=50).moves[0]
+        self.assertEqual(found.root[best.move].visits, best.visits)
+        self.assertIn("[1 1]", hb.uniform(game).evaluate([found.position])[0].priors)
+
+    def test_a_member_may_be_none_at_first(self):
+        start = Gamble()
+        start.is_chance = None
+        self.assertTrue(hb.Position(start, moves=["toss"]).is_chance)
+
+    def test_a_change_to_the_class_counts(self):
+        game = changed(Gamble)
+        found = hb.Search(hb.Position(game))
+        game.discount = 0.5
+        self.assertAlmostEqual(search(game, 20_000).utility, 2.625, delta=0.15)
+        self.assertRaisesRegex(hb.Error, "discount 0.5", found.reset, hb.Position(game))
+
+    def test_rollouts_can_be_cut_off(self):
+        (found,) = hb.rollouts(Coins, max_moves=1).evaluate([hb.Position(Coins)])
+        self.assertIn(found.values[0], (20, 40))
 
     def test_threads(self):
         report = hb.Search(hb.Position(Nim)).run(hb.rollouts(Nim), visits=2000, threads=3)
@@ -217,6 +253,16 @@ class Faults(unittest.TestCase):
         self.assertRaises(KeyError, position.play, 1)
         self.assertEqual((position.state.stones, position.moves), (10, []))
 
+    def test_a_batch_moves_all_of_its_searches_or_none(self):
+        def play(self, take):
+            Nim.play(self, take + 0 // (self.stones - 5))
+
+        game = changed(Nim, actions=4, play=play)
+        batch = hb.SearchBatch([hb.Position(game(9)), hb.Position(game(5))])
+        self.assertRaises(ZeroDivisionError, batch.advance, [1, 1])
+        self.assertEqual([hb.Position(each.position.game).state.stones for each in batch], [9, 5])
+        self.assertEqual([each.position.moves for each in batch], [[], []])
+
     def test_sound_games_pass_the_check(self):
         for game in (Nim, TicTacToe, Gamble, Race, Coins, "connect-four", "pig"):
             self.assertIsNone(hb.check_game(game, games=12))
@@ -240,6 +286,11 @@ class Faults(unittest.TestCase):
             (Nim, {"play": returning(lambda self: type(self)())}, "must change the position"),
             (Nim, {"play": lambda self, _: Nim.play(self, random.choice((0, 1)))}, "determin"),
             (Nim, {"transposition_key": lambda self: self.player}, "share a transposition_key"),
+            (Nim, {"outcome": lambda self: 0}, "over at its start"),
+            (Nim, {"__init__": lambda self: Nim.__init__(self, random.randrange(9, 99))}, "starts"),
+            (Nim, {"legal_moves": lambda self: [1, None]}, "lists None"),
+            (Nim, {"legal_moves": lambda self: [object()]}, "needs `==`"),
+            (Coins, {"coins": [1] * 9, "__init__": lambda self: None, "to_move": 0}, "original"),
             (Nim, {"actions": 3}, "its move 3 is not a number from 0 to 2"),
             (TicTacToe, {"copy": shallow}, "changes the original"),
             (TicTacToe, {"action": lambda self, move: move[0]}, "two legal moves have the action"),
@@ -296,8 +347,18 @@ class Playing(FolderTest):
         store = hb.Store(Nim, self.folder)
         hb.selfplay(hb.rollouts(Nim), store, 3, hb.SelfplayOptions(visits=20))
         self.check_records(Nim, store)
-        with self.assertRaisesRegex(hb.Error, "begins at its game's start"):
+        with self.assertRaisesRegex(hb.Error, "another start"):
             hb.selfplay(hb.rollouts(Nim), store, 4, openings=[hb.Position(Nim(5))])
+
+    def test_games_are_not_replayed_from_another_start(self):
+        kind = changed(Nim, actions=4, encode=lambda self: [self.stones])
+        store = hb.Store(kind, self.folder)
+        hb.selfplay(hb.rollouts(kind(7)), store, 3, hb.SelfplayOptions(visits=8))
+        for other in (kind, kind(20), changed(kind, outcome=misere)(7)):
+            self.assertRaisesRegex(hb.Error, "another start", hb.Window(other).update, store)
+        window = hb.Window(changed(kind, encode=lambda self: [0, self.stones])(7))
+        window.update(store)
+        self.assertEqual((window.games, window.sample(50, seed=0).globals.max()), (3, 7))
 
     def test_a_fault_in_the_game_sets_no_chunk_aside(self):
         store = hb.Store(TicTacToe, self.folder)

@@ -106,8 +106,8 @@ class Options(unittest.TestCase):
         self.assertEqual(*both)
 
     def test_changing_the_root_and_the_options(self):
-        for game in (FOUR, "chess"):
-            search, judge, first = searched(game, kept_moves=1)
+        for game, start in ((FOUR, ""), ("chess", ""), ("go", hb.go_start(7))):
+            search, judge, first = searched(game, start, kept_moves=1)
             search.advance(first.best_move)
             self.assertEqual(search.root.visits, first.moves[0].visits)
             self.assertEqual([search.take_back(), search.take_back()], [True, False])
@@ -115,7 +115,7 @@ class Options(unittest.TestCase):
             last = first.moves[-1].move
             search.restrict_root([last])
             self.assertEqual([move.move for move in search.run(judge, visits=300).moves], [last])
-            search.reset(hb.Position(game, moves=[last]))
+            search.reset(hb.Position(game, start, [last]))
             self.assertEqual((search.root.visits, search.position.moves), (0, [last]))
         search, judge, _ = searched(Nim, visits=1)
         search.set_root_priors([0, 0, 50])
@@ -157,6 +157,15 @@ class Trees(FolderTest):
             self.assertLessEqual(again.run(judge, visits=61).evaluations, 1)
             other = hb.Search(hb.Position(game, start, [report.best_move]))
             self.assertRaisesRegex(hb.Error, "another position", other.load, path, judge)
+
+    def test_a_tree_is_refused_under_other_rules(self):
+        class Losing(TicTacToe):
+            def outcome(self):
+                return (result := super().outcome()) and -result
+
+        searched(TicTacToe)[0].save(path := self.folder / "tree")
+        other = hb.Search(hb.Position(Losing))
+        self.assertRaisesRegex(hb.Error, "saved for another", other.load, path, hb.rollouts(Losing))
 
     def test_a_functions_tree_is_known_by_its_answers(self):
         search, path = hb.Search(hb.Position(FOUR)), self.folder / "tree"

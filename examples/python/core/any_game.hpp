@@ -167,7 +167,8 @@ class AnyGame : public std::enable_shared_from_this<AnyGame> {
   [[nodiscard]] virtual std::vector<int> action_pairs() const = 0;
   [[nodiscard]] virtual std::unique_ptr<AnyPosition> position(const std::string& start) const = 0;
 
-  /// `settings.net` may also be "uniform" or "rollouts".
+  [[nodiscard]] virtual std::shared_ptr<AnyNetwork> uniform() const = 0;
+  [[nodiscard]] virtual std::shared_ptr<AnyNetwork> rollouts(std::size_t max_moves) const = 0;
   [[nodiscard]] virtual std::shared_ptr<AnyNetwork> load(const tools::Settings& settings) const = 0;
   [[nodiscard]] virtual std::shared_ptr<AnyNetwork> wrap(ArrayFunction function) const = 0;
   [[nodiscard]] virtual std::vector<Findings> evaluate(const AnyNetwork& network,

@@ -18,6 +18,8 @@ inline void bind_games(nb::module_& module) {
   nb::class_<AnyGame>(module, "Game")
       .def("layout", [](const AnyGame& game) { return to_python(game.layout(), game); })
       .def("action_pairs", &AnyGame::action_pairs)
+      .def("uniform", &AnyGame::uniform)
+      .def("rollouts", &AnyGame::rollouts)
       .def("position", &AnyGame::position);
   module.def("games", [] { return registered_games(); });
   module.def("python_game",

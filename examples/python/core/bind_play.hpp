@@ -78,7 +78,7 @@ inline void play_interruptibly(std::vector<Contestant>& entrants, int parallel,
     for (Contestant& who : entrants) who.poll = poll;
     play();
   };
-  const nb::gil_scoped_release release;
+  const Released released;
   parallel > 1 ? on_other_threads(1, check_interrupt, work) : work(0, check_interrupt);
 }
 

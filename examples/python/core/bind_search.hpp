@@ -24,6 +24,7 @@ inline nb::tuple run_search(AnySearch& search, const AnyNetwork& network, nb::ha
       "batch", limits.batch);
   read("smart_pruning", limits.smart_pruning)("repeatable", limits.repeatable)(
       "progress_seconds", limits.progress_seconds);
+  read("stop_when_forced", limits.stop_when_forced);
   const nb::object progress = plan.attr("progress");
   const nb::object stop = plan.attr("stop");
   limits.should_stop = [&] {

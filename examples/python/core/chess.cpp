@@ -21,8 +21,8 @@ GameSpec<lc0::Encoder> chess_spec() {
   spec.style.search.proofs = Proofs::any;
   spec.style.search.twofold_draws = true;
   spec.style.rule.own = chess::lc0_puct;
-  spec.player = player_spec<chess::Player, chess::PlayerOptions>(
-      +[](const chess::Position&) { return chess::Scope{}; }, /*plays_matches=*/true);
+  spec.player = player_spec<chess::Position, chess::Player, chess::PlayerOptions>(
+      chess::Scope{}, /*plays_matches=*/true);
   spec.drawing = chess_engine::picture_options();
   spec.policy_temperature = lc0::options_for_play().policy_temperature;
   spec.load = load_chess;

@@ -37,6 +37,7 @@ struct SearchLimits {
   int threads = 1;
   std::size_t batch = 0;
   float smart_pruning = 0;
+  bool stop_when_forced = true;
   bool repeatable = false;
   double progress_seconds = 0.1;
   std::function<void(const Findings&)> progress{};

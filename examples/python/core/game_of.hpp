@@ -3,6 +3,7 @@
 #include <memory>
 #include <random>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "hornbeam/play/match.hpp"
 #include "hornbeam/play/selfplay.hpp"
 
+#include "python/core/run_time_game.hpp"
 #include "python/core/search_batch_of.hpp"
 
 namespace hornbeam::python {
@@ -52,12 +54,16 @@ class GameOf final : public AnyGame {
     return std::make_unique<PositionOf<Spec>>(shared_from_this(), spec_, start);
   }
 
+  [[nodiscard]] std::shared_ptr<AnyNetwork> uniform() const override {
+    return adopt({tools::plain_model<G>("uniform", UniformEvaluator{})});
+  }
+
+  [[nodiscard]] std::shared_ptr<AnyNetwork> rollouts(std::size_t max_moves) const override {
+    using Rollouts = std::conditional_t<Spec::at_run_time, RunTimeRollouts, RolloutEvaluator>;
+    return adopt({tools::plain_model<G>("rollouts", Rollouts{max_moves})});
+  }
+
   [[nodiscard]] std::shared_ptr<AnyNetwork> load(const tools::Settings& settings) const override {
-    if (settings.net == "uniform")
-      return adopt({tools::plain_model<G>("uniform", UniformEvaluator{})});
-    if (settings.net == "rollouts")
-      return adopt(
-          {tools::plain_model<G>("rollouts", spec_.rollouts.value_or(RolloutEvaluator{}))});
     if (spec_.load) return adopt(spec_.load(settings));
     const auto on = [&](const nn::Backend& backend) {
       return native::Evaluator<E>(tools::to_path(settings.net), backend, spec_.encoder);

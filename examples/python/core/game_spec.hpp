@@ -54,7 +54,6 @@ struct GameSpec {
   float policy_temperature = 1;  ///< For the player's searches with a Python function.
   PictureOptions<G> drawing{};   ///< By default, a board is the text of `picture`.
   std::function<ValueFields(ValuesOf<G>&)> value_fields = usual_fields<ValuesOf<G>>;
-  std::optional<AnyEvaluator<G>> rollouts{};
   TraitFlags traits = trait_flags<G>;
 
   [[nodiscard]] int action(const G& position, Move move) const {

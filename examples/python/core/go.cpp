@@ -15,8 +15,6 @@ Loaded<go::Position> load_go(const tools::Settings& settings) {
   return load_for_play<go::Position>(settings, on, katago::options_for_play());
 }
 
-go::Scope playable(const go::Position& position) { return {go::playable_moves(position)}; }
-
 ValueFields go_fields(go::Values& values) {
   return {{"win_factor", &values.win_factor},
           {"static_score_factor", &values.static_score_factor},
@@ -31,7 +29,8 @@ GameSpec<katago::Encoder, go::KatagoPuct> go_spec() {
   spec.load = load_go;
   spec.parse_move = go::parse_move;
   spec.picture = [](const go::Position& position) { return go::to_sgf(position); };
-  spec.player = player_spec<go::Player, go::PlayerOptions>(playable, /*plays_matches=*/false);
+  spec.player = player_spec<go::Position, go::Player, go::PlayerOptions>(
+      go::Scope{.playable_only = true}, /*plays_matches=*/false);
   spec.drawing = go_engine::picture_options();
   spec.value_fields = go_fields;
   return spec;

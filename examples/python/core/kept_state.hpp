@@ -116,7 +116,19 @@ class KeptState final : public State {
       bytes_ = sizeof(Node) + state->bytes() + moves.size() * sizeof(MoveId);
       shared->used.fetch_add(bytes_, std::memory_order_relaxed);
     }
-    ~Node() { shared->used.fetch_sub(bytes_, std::memory_order_relaxed); }
+
+    /// Without recursion, since a line of forced moves may be deeper than a thread's stack.
+    ~Node() {
+      shared->used.fetch_sub(bytes_, std::memory_order_relaxed);
+      while (!children_.empty()) {
+        const std::shared_ptr<Node> last = std::move(children_.back().second);
+        children_.pop_back();
+        if (last.use_count() > 1) continue;
+        const std::scoped_lock lock(last->mutex_);
+        children_.insert(children_.end(), last->children_.begin(), last->children_.end());
+        last->children_.clear();
+      }
+    }
 
     std::shared_ptr<Node> child(MoveId move) {
       const std::scoped_lock lock(mutex_);

@@ -26,6 +26,7 @@ nb::bytes safetensors_bytes(std::map<std::string, std::string> metadata,
 void bind(nb::module_& module) {
   nb::set_leak_warnings(false);  // They fire for whatever a program still holds as it exits.
   const nb::exception<Error> error(module, "Error", PyExc_RuntimeError);
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(Shutdown::begin));
   bind_games(module);
   bind_positions(module);
   bind_networks(module);

@@ -37,24 +37,24 @@ struct PlayerSpec {
 template <class G, class Player, class Scope>
 class PlayerOf final : public AnyPlayer<G> {
  public:
-  PlayerOf(Player player, Scope (*scope)(const G&)) : player_(std::move(player)), scope_(scope) {}
+  PlayerOf(Player player, Scope scope) : player_(std::move(player)), scope_(std::move(scope)) {}
 
   Report<G> analyze(const G& position, const RunOptions<G>& limits,
                     const std::vector<typename G::Move>& moves) override {
-    return player_.analyze(position, limits, moves.empty() ? scope_(position) : Scope{moves});
+    scope_.moves = moves;
+    return player_.analyze(position, limits, scope_);
   }
 
   AnyTree<G>& tree() override { return tree_; }
 
  private:
   Player player_;
-  Scope (*scope_)(const G&);
+  Scope scope_;
   TreeOf<G, typename Player::Search> tree_{player_.search()};
 };
 
-/// `scope` says what a search of a position covers.
-template <class Player, class Options, class G, class Scope>
-PlayerSpec<G> player_spec(Scope (*scope)(const G&), bool plays_matches) {
+template <class G, class Player, class Options, class Scope>
+PlayerSpec<G> player_spec(const Scope& scope, bool plays_matches) {
   Options defaults;
   defaults.search.kept_moves = 0;
   const auto make = [scope](const AnyEvaluator<G>& evaluator, const SearchChoices& choices,

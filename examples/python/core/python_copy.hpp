@@ -22,12 +22,6 @@ class PlainCopy {
     return copy.made_;
   }
 
- private:
-  static constexpr int max_depth = 8;
-
-  PlainCopy(nb::handle original, nb::object made, nb::handle deepcopy)
-      : original_(original), made_(std::move(made)), deepcopy_(deepcopy) {}
-
   static bool is_constant(PyObject* value, int depth) {
     if (PyLong_CheckExact(value) || value == Py_None || PyBool_Check(value) ||
         PyUnicode_CheckExact(value) || PyFloat_CheckExact(value) || PyBytes_CheckExact(value)) {
@@ -39,6 +33,12 @@ class PlainCopy {
     }
     return true;
   }
+
+ private:
+  static constexpr int max_depth = 8;
+
+  PlainCopy(nb::handle original, nb::object made, nb::handle deepcopy)
+      : original_(original), made_(std::move(made)), deepcopy_(deepcopy) {}
 
   /// A list with one reference cannot be met again, so `deepcopy` need not hear of its copy.
   [[nodiscard]] nb::object part(PyObject* value, int depth) const {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
+#include <optional>
+#include <thread>
 #include <utility>
 
 #include <nanobind/nanobind.h>
@@ -44,11 +47,49 @@ class Locked {
   PyGILState_STATE state_ = lock();
 };
 
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+/// Python ends a thread that asks for the GIL during the shutdown, which C++ does not survive. So
+/// calls on daemon threads are ended before that, as by Ctrl-C. The GIL guards this.
+struct Shutdown {
+  static inline int calls = 0;
+  static inline std::optional<std::thread::id> by_thread;
+
+  static void end_this_call_if_begun() {
+    if (!by_thread || by_thread == std::this_thread::get_id()) return;
+    PyErr_SetNone(PyExc_SystemExit);
+    throw nb::python_error();
+  }
+
+  /// For `atexit`. It does not wait for ever, since a call may be stuck in the user's code.
+  static void begin() {
+    by_thread = std::this_thread::get_id();
+    for (int left = 500; left > 0 && calls > 0; --left) {
+      const nb::gil_scoped_release release;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+  }
+};
+
+/// Releases the GIL for the length of a call from Python.
+class Released {
+  struct Counted {
+    Counted() {
+      Shutdown::end_this_call_if_begun();
+      ++Shutdown::calls;
+    }
+    Counted(const Counted&) = delete;
+    Counted& operator=(const Counted&) = delete;
+    ~Counted() { --Shutdown::calls; }
+  };
+
+  Counted counted_;
+  nb::gil_scoped_release release_;
+};
+
+using Unlocked = nb::call_guard<Released>;
 
 template <class Work>
 auto unlocked(Work work) {
-  const nb::gil_scoped_release release;
+  const Released released;
   return work();
 }
 
@@ -70,9 +111,10 @@ inline nb::object checked(PyObject* result) {
   return nb::steal(result);
 }
 
-/// A `Poll`. It does nothing but on the main thread.
+/// A `Poll` for the thread that Python has called on. Only the main one hears of Ctrl-C.
 inline void check_interrupt() {
   const Locked lock;
+  Shutdown::end_this_call_if_begun();
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 

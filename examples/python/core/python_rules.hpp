@@ -82,7 +82,12 @@ class PythonState final : public State {
 
   [[nodiscard]] std::unique_ptr<State> copy() const override {
     const Locked lock;
-    return std::make_unique<PythonState>(rules_, copied());
+    auto made = std::make_unique<PythonState>(rules_, copied());
+    // Other moves may be parts of this position, which a copy must not touch.
+    if (legal_is_constant_) made->legal_ = legal_;
+    made->legal_is_constant_ = legal_is_constant_;
+    made->chance_ = chance_;
+    return made;
   }
 
   [[nodiscard]] std::size_t bytes() const override {
@@ -246,7 +251,13 @@ class PythonState final : public State {
 
   /// As a tuple, since the game may change its list.
   void keep_legal(nb::handle moves) const {
-    if (!legal_.is_valid()) legal_ = checked(PySequence_Tuple(moves.ptr()));
+    if (legal_.is_valid()) return;
+    nb::object kept = checked(PySequence_Tuple(moves.ptr()));
+    for (const nb::handle move : kept) {
+      if (move.is_none()) member("refuse_none")();
+    }
+    legal_is_constant_ = PlainCopy::is_constant(kept.ptr(), 0);
+    legal_ = std::move(kept);
   }
 
   [[nodiscard]] nb::handle legal() const {
@@ -276,6 +287,7 @@ class PythonState final : public State {
 
   void forget() {
     legal_.reset();
+    legal_is_constant_ = false;
     probabilities_.clear();
     chance_.reset();
     serial_ = 0;
@@ -284,6 +296,7 @@ class PythonState final : public State {
   const PythonRules& rules_;
   nb::object object_;
   mutable nb::object legal_;
+  mutable bool legal_is_constant_ = false;
   mutable std::vector<float> probabilities_;
   mutable std::optional<bool> chance_;
   mutable std::uint64_t serial_ = 0;  ///< Tells this position from all others.

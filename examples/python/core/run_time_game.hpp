@@ -121,14 +121,18 @@ struct RunTimeEncoder {
 };
 
 struct RunTimeRollouts {
-  template <class Values, class G = RunTimeGame<Values>>
+  std::size_t max_moves = 0;
+
+  template <class Values>
   typename Values::Value operator()(const Leaf<RunTimeGame<Values>>& leaf) const {
     typename Values::Value value{};
-    leaf.position().rules().in_one_go([&] { value = RolloutEvaluator{}(leaf); });
+    leaf.position().rules().in_one_go([&] { value = RolloutEvaluator{max_moves}(leaf); });
     return value;
   }
 
-  static std::uint64_t fingerprint() { return RolloutEvaluator{}.fingerprint(); }
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    return RolloutEvaluator{max_moves}.fingerprint();
+  }
 };
 
 }  // namespace hornbeam::python

@@ -18,7 +18,6 @@ std::shared_ptr<AnyGame> make_game(const std::shared_ptr<const Rules>& rules, Va
       search.reset(search.position().keeping_states(self_play_state_bytes));
   };
   spec.picture = [](const G& position) { return position.state().text(); };
-  spec.rollouts = RunTimeRollouts{};
   spec.traits = rules->traits;
   return std::make_shared<GameOf<RunTimeEncoder<Values>, Puct>>(spec);
 }

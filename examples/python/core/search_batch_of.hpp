@@ -82,7 +82,9 @@ class SearchBatchOf final : public AnySearchBatch {
   }
 
   RootArrays result() override {
-    const std::size_t actions = common_layout().actions;
+    const Layout layout = searches_.front()->position().layout();
+    for (const Member& search : searches_) require_same(search->position().layout(), layout);
+    const std::size_t actions = layout.actions;
     const std::size_t size = searches_.size() * actions;
     RootArrays all{std::vector<std::int32_t>(size), Numbers(size), Numbers(size), Numbers(size),
                    std::vector<std::uint8_t>(size)};
@@ -93,21 +95,14 @@ class SearchBatchOf final : public AnySearchBatch {
 
   void reset(const Positions& positions) override {
     require_idle("reset");
-    for (const AnyPosition* position : positions) require_fit(*position, game());
-    for (std::size_t i = 0; i < searches_.size(); ++i) searches_[i]->reset(*positions.at(i));
+    change_roots([&](std::size_t i) { return std::optional(searches_[i]->at(*positions.at(i))); });
   }
 
   void advance(const std::vector<std::optional<AnyMove>>& moves) override {
     require_idle("advance");
-    std::vector<std::optional<typename G::Move>> legal(searches_.size());
-    for (std::size_t i = 0; i < legal.size(); ++i) try {
-        if (moves.at(i)) legal[i] = searches_[i]->legal_move(*moves[i]);
-      } catch (const Error& error) {
-        throw Error("search " + std::to_string(i) + ": " + error.what());
-      }
-    for (std::size_t i = 0; i < legal.size(); ++i) {
-      if (legal[i]) searches_[i]->advance_by(*legal[i]);
-    }
+    change_roots([&](std::size_t i) {
+      return moves.at(i) ? std::optional(searches_[i]->after(*moves[i])) : std::nullopt;
+    });
   }
 
  private:
@@ -155,6 +150,21 @@ class SearchBatchOf final : public AnySearchBatch {
       throw Error(std::string(call) + ": a batch is out. Apply or drop it first.");
   }
 
+  /// Of all searches for which `next_root(index)` gives one, or if that throws, of none.
+  template <class Next>
+  void change_roots(Next next_root) {
+    std::vector<std::optional<typename SearchOf<Spec>::NextRoot>> roots;
+    roots.reserve(searches_.size());
+    try {
+      while (roots.size() < searches_.size()) roots.push_back(next_root(roots.size()));
+    } catch (const Error& error) {
+      throw Error("search " + std::to_string(roots.size()) + ": " + error.what());
+    }
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+      if (auto& root = roots[i]) searches_[i]->go_to(std::move(*root));
+    }
+  }
+
   /// Trees that another network built are discarded. 0 stands for `gather` and `apply`.
   void begin_with(std::uint64_t serial) {
     for (const Member& search : searches_) {
@@ -175,19 +185,13 @@ class SearchBatchOf final : public AnySearchBatch {
   void discard_if_changed(const AnyEvaluator<G>& evaluator) {
     const auto visits = [](const Member& search) { return search->plain().root().visits(); };
     auto& largest = (*std::ranges::max_element(searches_, {}, visits))->plain();
-    const Report<G> before = largest.report();
-    if (before.visits == 0) return;
-    const Report<G> after = largest.run(evaluator, {.visits = 1});
-    if (before.visits == 1 || after.visits != before.visits) discard_trees();
+    const std::uint64_t before = largest.root().visits();
+    if (before == 1 || (before > 1 && largest.run(evaluator, {.visits = 1}).visits != before))
+      discard_trees();
   }
 
-  [[nodiscard]] Layout common_layout() const {
-    Layout layout = searches_.front()->position().layout();
-    for (const Member& search : searches_) {
-      if (search->position().layout() != layout)
-        throw Error("the searches of a batch need boards of one size");
-    }
-    return layout;
+  static void require_same(const Layout& layout, const Layout& other) {
+    if (layout != other) throw Error("the searches of a batch need boards of one size");
   }
 
   void unpack(const std::vector<std::size_t>& sizes, Leaves& leaves) {
@@ -195,9 +199,7 @@ class SearchBatchOf final : public AnySearchBatch {
     std::vector<std::size_t> rows(batch_->size());
     std::iota(rows.begin(), rows.end(), 0);
     const std::size_t actions = all.front().layout.actions;
-    for (const std::size_t row : rows) {
-      if (all[row].layout != all.front().layout) static_cast<void>(common_layout());
-    }
+    for (const std::size_t row : rows) require_same(all[row].layout, all.front().layout);
     leaves.arrays = unpack_rows(all, rows, sizes);
     leaves.searches.resize(leaves.arrays.rows, -1);
     leaves.legal.resize(leaves.arrays.rows * actions);

@@ -37,7 +37,8 @@ class SearchOf final : public AnySearch {
                           .threads = limits.threads,
                           .batch = limits.batch,
                           .smart_pruning = limits.smart_pruning,
-                          .repeatable = limits.repeatable};
+                          .repeatable = limits.repeatable,
+                          .stop_when_forced = limits.stop_when_forced};
     if (limits.seconds) options.time = Seconds(*limits.seconds);
     std::stop_source stop;
     options.stop = stop.get_token();
@@ -64,20 +65,37 @@ class SearchOf final : public AnySearch {
   }
   [[nodiscard]] const AnyPosition& position() const override { return root_; }
 
-  void advance(const AnyMove& move) override { advance_by(legal_move(move)); }
+  /// A change of the root in two steps, of which the first asks the game all that it can refuse.
+  /// So a batch changes all of its searches or none.
+  struct NextRoot {
+    PositionOf<Spec> position;
+    std::optional<G> fresh{};  ///< For a reset. Otherwise the position's last move is played.
+  };
 
-  [[nodiscard]] Move legal_move(const AnyMove& move) const {
-    return spec_.legal_move(plain_.position(), move);
+  [[nodiscard]] NextRoot after(const AnyMove& given) const {
+    const Move move = spec_.legal_move(plain_.position(), given);
+    if constexpr (Spec::at_run_time) G(plain_.position()).play(move);  // Its state is then kept.
+    NextRoot next{root_};
+    next.position.play_legal(move);
+    return next;
   }
 
-  void advance_by(Move move) {
-    PositionOf<Spec> next = root_;
-    next.play_legal(move);
-    plain_.advance(move);
-    earlier_.push_back(std::exchange(root_, std::move(next)));
-    while (earlier_.size() > choices_.options.kept_moves) earlier_.pop_front();
+  [[nodiscard]] NextRoot at(const AnyPosition& position) const {
+    const auto& given = own<PositionOf<Spec>>(position, *game);
+    return {given, Spec::as_root(given.position, choices_.options)};
+  }
+
+  void go_to(NextRoot next) {
+    next.fresh ? plain_.reset(std::move(*next.fresh))
+               : plain_.advance(next.position.opening.moves.back());
+    earlier_.push_back(std::exchange(root_, std::move(next.position)));
+    while (earlier_.size() > (next.fresh ? 0 : choices_.options.kept_moves)) earlier_.pop_front();
+    if (next.fresh) player_.reset();
     root_changed();
   }
+
+  void advance(const AnyMove& move) override { go_to(after(move)); }
+  void reset(const AnyPosition& position) override { go_to(at(position)); }
 
   bool take_back() override {
     if (earlier_.empty() || !plain_.take_back()) return false;
@@ -87,19 +105,10 @@ class SearchOf final : public AnySearch {
     return true;
   }
 
-  void reset(const AnyPosition& position) override {
-    const auto& given = own<PositionOf<Spec>>(position, *game);
-    plain_.reset(Spec::as_root(given.position, choices_.options));
-    root_ = given;
-    earlier_.clear();
-    player_.reset();
-    root_changed();
-  }
-
   void restrict_root(const std::vector<AnyMove>& moves) override {
     std::vector<Move> allowed;
     allowed.reserve(moves.size());
-    for (const AnyMove& move : moves) allowed.push_back(legal_move(move));
+    for (const AnyMove& move : moves) allowed.push_back(spec_.legal_move(plain_.position(), move));
     plain_.restrict_root(allowed);
     allowed_ = std::move(allowed);
     players_report_.reset();
@@ -115,11 +124,12 @@ class SearchOf final : public AnySearch {
   }
 
   void set_choices(const SearchChoices& choices) override {
-    static_cast<void>(spec_.search(root_.position, choices));  // Refuses before anything changes.
+    // Made first, so that whatever is unfit is refused before anything changes.
+    const auto trial = spec_.search(plain_.position(), choices);
     plain_.set_options(for_plain(choices).options);
     plain_.set_rule(spec_.rule(choices));
     if (choices.values != choices_.values || choices.rescale != choices_.rescale)
-      plain_.set_values(spec_.values(choices, spec_.style.values));
+      plain_.set_values(trial.values());
     choices_ = choices;
     prepared_ = false;
     player_.reset();

@@ -38,6 +38,8 @@ class Guard:
 
 def interruptibly(work: Callable[[], Result]) -> Result:
     """For a long call that cannot stop half way. After Ctrl-C it finishes on its own thread."""
+    if threading.current_thread() is not threading.main_thread():  # Ctrl-C goes there.
+        return work()
     pool = ThreadPoolExecutor(1)
     try:
         return pool.submit(work).result()

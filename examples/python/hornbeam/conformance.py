@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from ._arrays import require_positive
 from ._core import Error
 from ._members import Members
+from ._moves import as_key, same_move
 from .game import GameLike, members_of
 from .position import Position
 
@@ -37,6 +38,25 @@ def check_game(game: GameLike, *, games: int = 100, max_moves: int = 500, seed: 
     for _ in range(games):
         _Walk(members, start).play(max_moves, chance)
     start._core.check(games, max_moves, seed % 2**64)
+    if start is not game:
+        _check_start(game, start, members)
+
+
+def _check_start(game: GameLike, start: Position, members: Members) -> None:
+    if start.results is not None:
+        raise Error("check_game: the game is over at its start. Until the end, outcome gives None.")
+    if not isinstance(game, type):
+        return
+    firsts = {_appearance(members, game()) for _ in range(8)}
+    if len(firsts) > 1 or Members(game()).start_mark != members.start_mark:
+        raise Error("check_game: two starts differ. Make what is random a chance event.")
+
+
+def _appearance(members: Members, state: Any) -> tuple[object, ...]:
+    outcome = members.outcome(state)
+    moves = members.moves_of(members.legal_moves(state)) if outcome is None else ()
+    encoding = members.encodes and members.encode(state, 0)
+    return members.to_move(state), repr(outcome), repr(moves), members.text(state), encoding
 
 
 class _Walk:
@@ -61,6 +81,9 @@ class _Walk:
         state, moves = position.state, position.legal_moves()
         members.player_of(members.to_move(state))
         _require_distinct(moves, "legal_moves lists {!r} twice")
+        again = members.moves_of(members.legal_moves(state))
+        if len(again) != len(moves) or not all(map(same_move, moves, again)):
+            raise Error("a copy lists other moves than its original. A class of moves needs `==`")
         if members.encodes:
             self._check_encoding(state, chance.randrange(members.symmetries))
         if position.is_chance:
@@ -71,16 +94,12 @@ class _Walk:
         if not moves:
             return False  # C++ says what is wrong with that.
         move = chance.choice(moves)
-        before = self._appearance(state)
+        before = _appearance(members, state)
         self._line.append(members.move_text(state, move))
         position.play(move)
-        if self._appearance(state) != before:
+        if _appearance(members, state) != before:
             raise Error("a move in a copy changes the original")
         return True
-
-    def _appearance(self, state: Any) -> tuple[object, ...]:
-        members = self._members
-        return members.text(state), members.encodes and members.encode(state, 0)
 
     def _check_encoding(self, state: Any, symmetry: int) -> None:
         encoding = self._members.encode(state, symmetry)
@@ -96,6 +115,6 @@ class _Walk:
 
 
 def _require_distinct(items: Sequence[Any], fault: str) -> None:
-    keys = Counter(item if isinstance(item, Hashable) else repr(item) for item in items)
+    keys = Counter(map(as_key, items))
     if len(keys) < len(items):
         raise Error(fault.format(keys.most_common(1)[0][0]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from ._arrays import Padding, checked_outputs, padded_sizes, require_positive
 from ._core import Error
 from ._extras import require
 from ._guard import interruptibly
+from ._moves import as_key
 from .game import Estimate, Floats, Game, GameLike, as_game, core_of, layout, require_encoding
 from .position import Move, Position, position_of
 
@@ -64,7 +65,7 @@ class Evaluator:
         parts = (cores[first : first + step] for first in range(0, len(cores), step))
         found = [each for part in parts for each in self._core.evaluate(part)]
         return [
-            Evaluation(Estimate(*value), {move[0]: move[2] for move in moves}, values)
+            Evaluation(Estimate(*value), {as_key(move[0]): move[2] for move in moves}, values)
             for value, moves, _, _, _, _, values, *_ in found
         ]
 
@@ -90,19 +91,17 @@ def load(
     return Evaluator(game, interruptibly(lambda: _core.load(core_of(game), *settings)))
 
 
-def _without_network(game: GameLike, name: str) -> Evaluator:
-    game = as_game(game)
-    return Evaluator(game, _core.load(core_of(game), name, "cpu", "", "cpu", [], 0))
-
-
 def uniform(game: GameLike) -> Evaluator:
     """Finds all moves and positions equal."""
-    return _without_network(game, "uniform")
+    game = as_game(game)
+    return Evaluator(game, core_of(game).uniform())
 
 
-def rollouts(game: GameLike) -> Evaluator:
-    """Plays a random game from each position, of at most 1,000 moves."""
-    return _without_network(game, "rollouts")
+def rollouts(game: GameLike, *, max_moves: int = 1000) -> Evaluator:
+    """Plays a random game from each position. One that is cut off has only its rewards."""
+    require_positive(max_moves=max_moves)
+    game = as_game(game)
+    return Evaluator(game, core_of(game).rollouts(max_moves))
 
 
 def from_function(
@@ -127,11 +126,10 @@ def from_function(
     require_encoding(shape.game)
 
     def checked(planes: Floats, numbers: Floats, actions: int) -> tuple[Floats, Floats]:
-        outputs = function(planes, numbers)
-        if not isinstance(outputs, tuple | list) or len(outputs) != 2:
-            raise Error(
-                f"the evaluator must return logits and values, not {type(outputs).__name__}"
-            )
+        given = function(planes, numbers)
+        outputs = list(given) if isinstance(given, Iterable) else []
+        if len(outputs) != 2 or isinstance(given, Mapping):
+            raise Error(f"the evaluator must return logits and values, not {type(given).__name__}")
         return checked_outputs(shape, (len(planes), actions), *outputs)
 
     core = _core.wrap(core_of(shape.game), checked, batch or 0, padded_sizes(pad, batch))
@@ -151,3 +149,12 @@ def from_torch(
 
     game = as_game(game)
     return from_function(game, batch_function(game, module), batch=batch, pad=pad)
+
+
+def evaluator_of(given: object) -> Evaluator:
+    if not isinstance(given, Evaluator):
+        kind = type(given).__name__
+        raise Error(
+            f"an Evaluator is needed, not {kind}. `from_function` or `from_torch` makes one."
+        )
+    return given

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from types import SimpleNamespace
 from typing import Literal
 
@@ -153,7 +154,7 @@ class SearchOptions:
     def _settled(self) -> SimpleNamespace:
         """With each short form written out, for core/read_choices.hpp."""
         _require(self, "rule", Puct, Uct)
-        _require(self, "gumbel", Gumbel, int)
+        _require(self, "gumbel", Gumbel, Integral)
         _require(self, "recompute", Recompute)
         _require(self, "widening", Widening)
         if isinstance(self.rule, Puct):
@@ -161,7 +162,7 @@ class SearchOptions:
             _require(self.rule, "root_first_play", FirstPlay)
             _require(self.rule, "root_exploration", Exploration)
         rule = self._rule()
-        gumbel = Gumbel(considered=self.gumbel) if isinstance(self.gumbel, int) else self.gumbel
+        gumbel = self.gumbel if isinstance(self.gumbel, Gumbel) else Gumbel(considered=self.gumbel)
         discount = {} if self.discount is None else {"discount": self.discount}
         written_out = {
             "uct": rule if isinstance(rule, Uct) else None,
@@ -177,6 +178,8 @@ class SearchOptions:
         rule = self.rule or (Uct() if self.uct else Puct())
         if self.exploration is None:
             return rule
+        if rule.c != Uct.c if isinstance(rule, Uct) else rule.c_init is not None:
+            raise Error("`exploration` and the rule both set the constant")
         if isinstance(rule, Uct):
             return replace(rule, c=self.exploration)
         return replace(rule, c_init=self.exploration)

@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._core import Error
-from .game import Floats, GameLike, Layout, as_game, core_of
+from ._moves import as_key
+from .game import Floats, GameLike, Layout, as_game, core_of, members_of
 
 Move: TypeAlias = Any
 """A string; or in a game written in Python, whatever its `legal_moves` lists."""
@@ -102,7 +103,7 @@ class Position:
     def probabilities(self) -> dict[Move, float]:
         """Of the outcomes of this chance event."""
         weights = self._core.probabilities()
-        return dict(zip(self.legal_moves(), weights, strict=True))
+        return dict(zip(map(as_key, self.legal_moves()), weights, strict=True))
 
     def sample_outcome(self, source: random.Random) -> Move:
         """Rolls the dice. Pass the move to `play`, or to a search's `advance`."""
@@ -145,3 +146,10 @@ def position_of(given: object) -> Position:
             f"a Position is needed, not {type(given).__name__}. Pass hornbeam.Position(game)."
         )
     return given
+
+
+def require_same_discount(position: Position, game: str) -> None:
+    """A search has the discount of the game that it began with."""
+    own, other = members_of(position.game), members_of(game)
+    if own and other and own.discount != other.discount:
+        raise Error(f"the position has the discount {own.discount}, the search {other.discount}")

@@ -13,9 +13,9 @@ from . import _core
 from ._core import Error
 from ._files import require_replaceable
 from ._guard import Guard, interruptibly
-from .evaluator import Evaluator
+from .evaluator import Evaluator, evaluator_of
 from .options import SearchOptions
-from .position import Move, Position, position_of
+from .position import Move, Position, position_of, require_same_discount
 from .report import Report, report_of
 from .tree import Node, Picture, node_of
 
@@ -62,6 +62,7 @@ class Search:
         threads: int = 1,
         batch: int = 0,
         smart_pruning: float = 0,
+        stop_when_forced: bool = True,
         repeatable: bool = False,
         progress: Callable[[Report], None] | None = None,
         progress_seconds: float = 0.1,
@@ -70,9 +71,9 @@ class Search:
         """Searches until the root has so many visits, the time is up, or `stop` is set.
 
         `batch` is the most leaves that a thread evaluates at once; 0 asks the evaluator. With
-        `smart_pruning`, which Lc0 has at 1.33, the run ends once no other move can catch up. A
-        `repeatable` run gives the same result at any number of threads. `progress` gets a report
-        every `progress_seconds`.
+        `smart_pruning`, which Lc0 has at 1.33, the run ends once no other move can catch up, and
+        with `stop_when_forced` at once if only one move is left. A `repeatable` run gives the same
+        result at any number of threads. `progress` gets a report every `progress_seconds`.
 
         The tree is discarded first if another evaluator built it. After an exception in the game,
         the evaluator or `progress`, and after Ctrl-C, the search can go on.
@@ -85,13 +86,14 @@ class Search:
             threads=threads,
             batch=batch,
             smart_pruning=smart_pruning,
+            stop_when_forced=stop_when_forced,
             repeatable=repeatable,
             progress=progress and (lambda fields: progress(report_of(fields))),
             progress_seconds=progress_seconds,
             stop=stop,
         )
         with self._guard():
-            return report_of(self._core.run(evaluator._core, plan))
+            return report_of(self._core.run(evaluator_of(evaluator)._core, plan))
 
     def report(self) -> Report:
         """The root as it is now."""
@@ -115,8 +117,9 @@ class Search:
 
     def reset(self, position: Position) -> None:
         """Starts afresh from a position. The random numbers go on, so the next game differs."""
+        require_same_discount(position_of(position), self._game)
         with self._guard():
-            self._core.reset(position_of(position)._core)
+            self._core.reset(position._core)
             self._game = position.game
 
     def restrict_root(self, moves: Iterable[Move]) -> None:
@@ -159,7 +162,7 @@ class Search:
 
         Any other file is refused with the cause, and then nothing changes.
         """
-        interruptibly(self._guard()(lambda: self._core.load(path, evaluator._core)))
+        interruptibly(self._guard()(lambda: self._core.load(path, evaluator_of(evaluator)._core)))
 
 
 def _is_tree(path: os.PathLike[str]) -> bool:

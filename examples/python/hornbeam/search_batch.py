@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,10 +14,10 @@ from . import _core
 from ._arrays import Padding, checked_outputs, padded_sizes, require_positive
 from ._core import Error
 from ._guard import Guard
-from .evaluator import Evaluator
+from .evaluator import Evaluator, evaluator_of
 from .game import Floats, layout, members_of, require_encoding
 from .options import SearchOptions
-from .position import Move, Position, position_of
+from .position import Move, Position, position_of, require_same_discount
 from .search import Search
 
 
@@ -75,6 +76,7 @@ class SearchBatch:
         if not given:
             raise Error("a batch needs at least one position")
         self._game = given[0].game
+        self._games = self._games_of(given)
         if (members := members_of(self._game)) and not members.has_actions:
             raise Error(f"{self._game} lacks `actions` (the policy's length), which a batch needs")
         self._options = replace(options or SearchOptions(), engine=False)
@@ -89,11 +91,11 @@ class SearchBatch:
         return self._size
 
     def __getitem__(self, index: int) -> Search:
-        index = range(self._size)[index]
+        index = range(self._size)[operator.index(index)]
         if index not in self._searches:
             options = replace(self._options, seed=self._options.seed + index)
             search = self._searches[index] = Search.__new__(Search)
-            search._adopt(self._core.search(index), self._game, options, self._guard)
+            search._adopt(self._core.search(index), self._games[index], options, self._guard)
             search._in_batch = True
         return self._searches[index]
 
@@ -118,14 +120,14 @@ class SearchBatch:
         """
         require_positive(visits=visits, leaves=leaves, threads=threads, batch=batch or 1)
         with self._guard():
-            self._core.run(evaluator._core, visits, leaves, batch, threads)
+            self._core.run(evaluator_of(evaluator)._core, visits, leaves, batch, threads)
             return BatchResult(*self._core.result())
 
     def gather(self, visits: int, *, leaves: int = 1, pad: Padding = False) -> Leaves | None:
         """For a loop of your own: the next leaves, or None once each root has so many visits.
 
         With `pad=True` there are always `len(self) * leaves` rows. With a list of sizes, there are
-        as many as the least that holds the leaves.
+        as many as the least that holds the leaves. Trees that `run` has built are discarded first.
         """
         require_positive(visits=visits, leaves=leaves)
         require_encoding(self._game)
@@ -165,9 +167,20 @@ class SearchBatch:
 
     def reset(self, positions: Iterable[Position]) -> None:
         """Starts afresh. That is quicker than making another batch."""
-        cores = [position_of(position)._core for position in positions]
+        given = self._one_each([position_of(position) for position in positions], "positions")
+        games = self._games_of(given)
         with self._guard():
-            self._core.reset(self._one_each(cores, "positions"))
+            self._core.reset([position._core for position in given])
+            self._games = games
+            for index, search in self._searches.items():
+                search._game = games[index]
+
+    def _games_of(self, positions: list[Position]) -> list[str]:
+        """They may differ in their starts."""
+        for position in positions:
+            if position.game is not self._game:
+                require_same_discount(position, self._game)
+        return [position.game for position in positions]
 
     def _one_each(self, items: list[Any], name: str) -> list[Any]:
         if len(items) != self._size:

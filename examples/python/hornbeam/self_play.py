@@ -11,7 +11,7 @@ from typing import Any
 
 from . import _core
 from .evaluator import Evaluator
-from .game import Game
+from .game import members_of
 from .options import Gumbel, SearchOptions
 from .position import Position
 from .store import Store
@@ -48,6 +48,12 @@ class SelfplayOptions:
 
     def _settled(self) -> tuple[SelfplayOptions, SearchOptions]:
         own, search = self, self.search or SearchOptions()
+        if isinstance(given := search.gumbel, Gumbel) and (
+            given.visits or given.noise or given.noise_scale != 1
+        ):
+            raise _core.Error("self-play sets the `visits` and the noise of Gumbel search itself")
+        if search.noise_alpha != SearchOptions.noise_alpha:
+            own = replace(own, noise_alpha=search.noise_alpha)
         if search.noise > 0:
             own = replace(own, noise=search.noise, noise_alpha=search.noise_alpha)
         if gumbel := search.gumbel:
@@ -109,11 +115,6 @@ def selfplay(
         found = newer() if newer else None
         return found._core if found else None
 
-    if any(_starts_elsewhere(position, evaluator.game) for position in openings):
-        raise _core.Error(
-            "a stored game begins at its game's start, so an opening must too. Make the game once, "
-            "as in `game = hornbeam.Game(start)`, and give that to the evaluator and the openings."
-        )
     options, search = (options or SelfplayOptions())._settled()
     plan = SimpleNamespace(
         search=search._settled(),
@@ -125,14 +126,17 @@ def selfplay(
         progress=report,
         newer=ask,
     )
-    book = [position._core.copy() for position in openings]
+    if not openings and members_of(evaluator.game):
+        openings = [Position(evaluator.game)]
+    book = [_marked(position)._core for position in openings]
     with store._guard():
         done = _core.selfplay(evaluator._core, store._core, options, book, plan)
     return SelfplayProgress(*done)
 
 
-def _starts_elsewhere(opening: Position, game: str) -> bool:
-    own = opening.game
-    if not isinstance(own, Game) or not isinstance(game, Game) or opening.start:
-        return False
-    return own is not game and own._recipe != game._recipe
+def _marked(opening: Position) -> Position:
+    """A stored game says how it began, since a class can have many starts."""
+    members = members_of(opening.game)
+    if members is None or opening.start:
+        return opening.copy()
+    return Position(opening.game, members.start_mark, opening.moves)

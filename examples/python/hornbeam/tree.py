@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._core import Error
 from ._files import write_output
+from ._moves import same_move
 from .game import Estimate
 from .position import Move, Position
 
@@ -80,7 +81,7 @@ class Node:
 
     def __getitem__(self, move: Move) -> Node:
         for child in self.children:
-            if child.move == move:
+            if same_move(child.move, move) or str(child.move) == str(move):
                 return child
         raise KeyError(move)
 

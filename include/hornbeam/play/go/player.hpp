@@ -38,6 +38,8 @@ struct Scope {
   /// The root's evaluation with its ownership, if the caller has made one, as by several
   /// symmetries. The priors are taken as they are.
   std::optional<Evaluation<Position>> root{};
+  /// For `analyze`: leave out the moves that `choose` would. Unlike `moves`, this keeps the tree.
+  bool playable_only = false;
 };
 
 namespace detail {
@@ -84,7 +86,8 @@ class Player {
   /// Searches the position, also one that is over. Every report has the best LCB first.
   Report<Position> analyze(const Position& position, RunOptions<Position> limits,
                            const Scope& scope = {}) {
-    const std::vector<Move> moves = asked_moves(position, scope);
+    std::vector<Move> moves = asked_moves(position, scope);
+    if (moves.empty() && scope.playable_only) moves = playable_moves(position);
     prepare(position, scope, limits);
     return run(moves, limits);
   }

@@ -38,10 +38,11 @@ void play_random_games(const G& start, OnMove on_move, AtEnd at_end) {
 template <class G>
 std::uint64_t identity_of(const G& position) {
   const PositionTraits traits = traits_of(position);
-  if constexpr (OptsInToKey<G>) {
-    if (traits.flags.transposition_key) return position.transposition_key();
-  }
   std::uint64_t identity = 0;
+  if constexpr (OptsInToKey<G>) {
+    if (traits.flags.transposition_key) identity = position.transposition_key();
+    if (!OptsInToRunTimeRules<G>) return identity;
+  }
   play_random_games(
       position,
       [&](int player, std::size_t moves, const ValueOf<G>& reward) {
@@ -50,7 +51,14 @@ std::uint64_t identity_of(const G& position) {
         for (std::size_t i = 0; OptsInToRewards<G> && i < field_count<ValueOf<G>>; ++i)
           identity = combine(identity, std::bit_cast<std::uint32_t>(field_of(reward, i)) >> 12);
       },
-      [&](const G& /*end*/) { identity = mix(identity); });
+      [&]([[maybe_unused]] const G& end) {
+        identity = mix(identity);
+        if constexpr (OptsInToRunTimeRules<G>) {  // Games of one type may differ in who wins.
+          const auto outcome = end.outcome();
+          const float result = outcome ? field_of(ValuesOf<G>{}.of_outcome(*outcome, 0), 0) : 0;
+          identity = combine(identity, std::bit_cast<std::uint32_t>(result) >> 12);
+        }
+      });
   return identity;
 }
 
