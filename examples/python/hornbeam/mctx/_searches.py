@@ -146,7 +146,7 @@ def _with_noise(logits: Floats, dirichlet: Array, fraction: float) -> Floats:
         priors = np.exp(logits - logits.max(axis=1, keepdims=True))
     priors /= priors.sum(axis=1, keepdims=True)
     priors = (1 - fraction) * priors + fraction * to_numpy(dirichlet, "the noise")
-    return np.log(np.maximum(priors, _TINY), dtype=np.float32)
+    return np.asarray(np.log(np.maximum(priors, _TINY)), np.float32)
 
 
 def _sample(visits: Floats, temperature: float, gumbel: Floats) -> NDArray[np.int32]:

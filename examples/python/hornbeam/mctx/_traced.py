@@ -68,7 +68,7 @@ def _advance(shape: Shape, ticket: Array, done: Array, outputs: Any) -> tuple[Ar
     number = int(np.asarray(ticket))
     searches = _running.pop(number)  # So that an error leaves nothing behind.
     if searches.simulations_done != np.asarray(done):
-        raise Error("under vmap, the root or rng_key must be mapped too")
+        raise Error("under vmap, rng_key or the root's logits must be mapped too")
     searches.apply(outputs)
     if searches.simulations_done < shape.simulations:
         parents, moves, _ = searches.gather()
