@@ -10,7 +10,8 @@ find_package(nanobind CONFIG REQUIRED)
 # The games know nothing of Python, and the module nothing of any game: it reaches searches, rules
 # and encoders through the virtual functions of any_game.hpp, so it needs little optimisation.
 add_library(hornbeam_python_games OBJECT
-  core/chess.cpp core/go.cpp core/run_time_games.cpp core/small_games.cpp ${HORNBEAM_PYTHON_GAMES})
+  core/chess.cpp core/go.cpp core/model_searches.cpp core/run_time_games.cpp core/small_games.cpp
+  ${HORNBEAM_PYTHON_GAMES})
 target_link_libraries(hornbeam_python_games PUBLIC hornbeam_tools)
 target_compile_options(hornbeam_python_games PRIVATE -O2)
 set_target_properties(hornbeam_python_games PROPERTIES POSITION_INDEPENDENT_CODE ON

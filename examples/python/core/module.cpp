@@ -4,6 +4,7 @@
 #include "engines/common/io/formats.hpp"
 #include "python/core/bind_data.hpp"
 #include "python/core/bind_games.hpp"
+#include "python/core/bind_model.hpp"
 #include "python/core/bind_play.hpp"
 #include "python/core/bind_search.hpp"
 
@@ -32,6 +33,7 @@ void bind(nb::module_& module) {
   bind_networks(module);
   bind_search(module);
   bind_search_batch(module);
+  bind_model(module);
   bind_store(module);
   bind_window(module);
   bind_play(module);

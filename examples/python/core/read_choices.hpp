@@ -23,6 +23,7 @@ inline void read_fields(const Attributes& read, Uct& uct) {
 
 inline void read_fields(const Attributes& read, Gumbel& gumbel) {
   read("considered", gumbel.considered)("visits", gumbel.visits)("noise_scale", gumbel.noise_scale);
+  read("has_illegal_moves", gumbel.has_illegal_moves);
   read("c_visit", gumbel.c_visit)("c_scale", gumbel.c_scale)("below_root", gumbel.below_root)(
       "noise", gumbel.noise);
 }

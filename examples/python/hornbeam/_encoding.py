@@ -51,7 +51,9 @@ class EncodingMembers(MoveMembers):
             return
         if not self.has_actions:
             raise Error(f"{self._class} has `encode`, but lacks `actions` (the policy's length)")
-        self._encode = (self._method if self.symmetries > 1 else self._reader)("encode")
+        self._encode: Callable[..., Any] = (self._method if self.symmetries > 1 else self._reader)(
+            "encode"
+        )
         given = self._encoded(self._start, 0)
         self._is_pair = _is_pair(given)
         self._shapes = [array.shape for array in self._arrays(given)]

@@ -94,7 +94,9 @@ class Members(ValueMembers, EncodingMembers):
                 yield from (f"{x + 0:.3g}" for x in self.rewards_of(state, given, mover))
 
     def text(self, state: Any) -> str:
-        return "" if type(state).__str__ is object.__str__ else str(state)
+        return (
+            str(state) if any("__str__" in vars(base) for base in type(state).__mro__[:-1]) else ""
+        )
 
     def _read_chance(self) -> None:
         self.chance = self._has("is_chance")

@@ -28,7 +28,8 @@ class Reader:
     def _setting(self, name: str, kind: type, default: Any, most: float = math.inf) -> Any:
         value = getattr(self._start, name, default)
         words = {str: "a string", bool: "True or False", Real: "a number"}
-        if not isinstance(value, kind) or value == "":
+        is_of_kind = isinstance(value, kind) and value != ""
+        if not is_of_kind:
             wanted = words.get(kind, "a whole number")
         elif kind in (str, bool) or 0 <= value <= most:
             return int(value) if kind is Integral else value

@@ -35,7 +35,7 @@ class ValueMembers(Reader):
         self.value_bound = _LARGEST_RETURN if returns else 1
 
     def player_of(self, given: Any) -> int:
-        if not isinstance(given, Integral | np.bool_) or not 0 <= given < self.players:
+        if not isinstance(given, Integral | np.bool_) or not 0 <= int(given) < self.players:
             raise self._fault("to_move", given, f"The players are 0 to {self.players - 1}.")
         return int(given)
 

@@ -80,6 +80,8 @@ class Gumbel:
     """Whether the improved policy also replaces the search's rule."""
     noise: Sequence[float] = ()
     """To repeat another program's search: that of each legal move of the root, already scaled."""
+    has_illegal_moves: bool = True
+    """False rescales Q as mctx does when no action is masked."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -88,7 +88,7 @@ class Search:
             smart_pruning=smart_pruning,
             stop_when_forced=stop_when_forced,
             repeatable=repeatable,
-            progress=progress and (lambda fields: progress(report_of(fields))),
+            progress=(lambda fields: progress(report_of(fields))) if progress else None,
             progress_seconds=progress_seconds,
             stop=stop,
         )

@@ -22,6 +22,9 @@ struct Gumbel {
   bool below_root = true;  ///< Whether the improved policy also replaces the search's rule.
   /// To repeat another program's search: the noise of each legal move of the root, already scaled.
   std::vector<float> noise{};
+  /// Whether the policy has moves beyond the game's. They count as untried, so the range that Q is
+  /// rescaled to always holds the mixed value. mctx agrees where at least one action is masked.
+  bool has_illegal_moves = true;
 };
 
 namespace detail {
@@ -29,7 +32,7 @@ namespace detail {
 /// logits + sigma(completed Q) at one node; sections 4 and 5 of the paper.
 class CompletedQ {
  public:
-  CompletedQ(float c_visit, float c_scale, const ParentStats& parent) {
+  CompletedQ(float c_visit, float c_scale, bool has_illegal_moves, const ParentStats& parent) {
     double visited_prior = 0;
     double weighted_q = 0;
     std::uint32_t most_visits = 0;
@@ -41,13 +44,15 @@ class CompletedQ {
     }
     const double mean_q = visits_ > 0 ? weighted_q / visited_prior : 0;
     mixed_ = (parent.own_utility + visits_ * mean_q) / (1 + visits_);
-    double low = mixed_;
+    double low = parent.unopened > 0 ? mixed_ : std::numeric_limits<double>::max();
     top_ = parent.unopened > 0 ? mixed_ : std::numeric_limits<double>::lowest();
     for (const ChildStats& child : parent.children) {
       low = std::min(low, completed(child));
       top_ = std::max(top_, completed(child));
     }
-    scale_ = (c_visit + most_visits) * c_scale / std::max(std::max(top_, mixed_) - low, 1e-8);
+    const bool holds_mixed = has_illegal_moves || parent.children.size() < parent.legal_moves;
+    const double range = holds_mixed ? std::max(top_, mixed_) - std::min(low, mixed_) : top_ - low;
+    scale_ = (c_visit + most_visits) * c_scale / std::max(range, 1e-8);
   }
 
   [[nodiscard]] double logit(const ChildStats& child) const {
@@ -76,8 +81,8 @@ class CompletedQ {
 /// without a visit share one exponential.
 class CompletedPolicy : public CompletedQ {
  public:
-  CompletedPolicy(float c_visit, float c_scale, const ParentStats& parent)
-      : CompletedQ(c_visit, c_scale, parent), untried_(factor(mixed())) {
+  CompletedPolicy(float c_visit, float c_scale, bool has_illegal_moves, const ParentStats& parent)
+      : CompletedQ(c_visit, c_scale, has_illegal_moves, parent), untried_(factor(mixed())) {
     double unlisted = parent.unopened == 0 ? 0 : 1;
     for (const ChildStats& child : parent.children) {
       total_ += weight(child);
@@ -107,10 +112,11 @@ class CompletedPolicy : public CompletedQ {
 struct ImprovedPolicy {
   float c_visit = 50;
   float c_scale = 0.1f;
+  bool has_illegal_moves = true;  ///< As in `Gumbel`.
 
   /// A playout takes the move whose share of the visits most trails the policy.
   [[nodiscard]] auto scorer(const ParentStats& parent) const {
-    const detail::CompletedPolicy completed(c_visit, c_scale, parent);
+    const detail::CompletedPolicy completed(c_visit, c_scale, has_illegal_moves, parent);
     const double total = completed.visits() + std::max<std::uint32_t>(parent.in_flight, 1);
     return [completed, total](const ChildStats& child) {
       const double started = static_cast<double>(child.visits) + child.in_flight;
@@ -119,9 +125,8 @@ struct ImprovedPolicy {
   }
 
   [[nodiscard]] auto policy(const ParentStats& root) const {
-    return [completed = detail::CompletedPolicy(c_visit, c_scale, root)](const ChildStats& child) {
-      return completed.probability(child);
-    };
+    return [completed = detail::CompletedPolicy(c_visit, c_scale, has_illegal_moves, root)](
+               const ChildStats& child) { return completed.probability(child); };
   }
 };
 

@@ -163,7 +163,8 @@ class SelfplayGame {
                                    .noise_scale = full_ ? 1.0f : 0.0f,
                                    .c_visit = given.c_visit,
                                    .c_scale = given.c_scale,
-                                   .below_root = given.below_root});
+                                   .below_root = given.below_root,
+                                   .has_illegal_moves = given.has_illegal_moves});
     } else if (full_ && visits_ > 1) {
       wanted.noise = {options_.noise, options_.noise_alpha > 0 ? options_.noise_alpha : alpha()};
     }

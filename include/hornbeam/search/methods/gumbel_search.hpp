@@ -58,7 +58,8 @@ class GumbelSearch {
     if (at_root) {
       choose_at_root(at.selector);
     } else if (options().below_root) {
-      at.selector.select_by(ImprovedPolicy{options().c_visit, options().c_scale});
+      at.selector.select_by(
+          ImprovedPolicy{options().c_visit, options().c_scale, options().has_illegal_moves});
     }
     return at_root || options().below_root;
   }

@@ -64,7 +64,7 @@ struct SequentialHalving {
   std::uint64_t simulations = 0;
 
   [[nodiscard]] auto picker(const ParentStats& root) const {
-    const CompletedQ completed(options.c_visit, options.c_scale, root);
+    const CompletedQ completed(options.c_visit, options.c_scale, options.has_illegal_moves, root);
     std::vector<Candidate> all;
     all.reserve(root.children.size());
     for (const ChildStats& child : root.children) all.push_back(candidate(completed, child));
@@ -76,12 +76,12 @@ struct SequentialHalving {
   }
 
   [[nodiscard]] auto policy(const ParentStats& root) const {
-    return ImprovedPolicy{options.c_visit, options.c_scale}.policy(root);
+    return ImprovedPolicy{options.c_visit, options.c_scale, options.has_illegal_moves}.policy(root);
   }
 
   /// The best of the moves that lasted longest.
   [[nodiscard]] auto move_scorer(const ParentStats& root) const {
-    const CompletedQ completed(options.c_visit, options.c_scale, root);
+    const CompletedQ completed(options.c_visit, options.c_scale, options.has_illegal_moves, root);
     return [this, completed](const ChildStats& child) {
       const Candidate move = candidate(completed, child);
       return std::pair(move.finished, move.score);
