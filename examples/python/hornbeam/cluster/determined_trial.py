@@ -23,7 +23,9 @@ from typing import Any
 from .. import _core
 from .._core import Error
 from .._extras import require
+from ..game_files import import_game
 from ..train import command
+from ..train.config import best_file
 from ..train.curves import Observer
 from ..train.lock import Busy
 from .node import (
@@ -38,13 +40,13 @@ from .node import (
 from .restarts import Restarts
 from .watch import WANDB_ID
 
-_KEPT = (WANDB_ID, "best.safetensors", "config.json", "checkpoint.pt")
-"""The checkpoint is the last, so a folder that has it has been restored whole."""
 _RUN_MAIN = "from hornbeam.cluster import determined_trial as t; t.exit_on_error(t.main)"
 
 
 def _kept_files(folder: Path) -> list[Path]:
-    return [folder / name for name in _KEPT if name != WANDB_ID or (folder / name).exists()]
+    """The checkpoint is the last, so a folder that has it has been restored whole."""
+    optional = [path for path in [folder / WANDB_ID] if path.exists()]
+    return [*optional, best_file(folder), folder / "config.json", folder / "checkpoint.pt"]
 
 
 class Trial(Observer):
@@ -189,7 +191,7 @@ def supervise() -> None:
     if info.container_rank > 0:
         return main()
     # No restart would mend these.
-    command.parse(flags(info.trial.hparams, info.trial.trial_id))
+    import_game(command.parse(flags(info.trial.hparams, info.trial.trial_id)).game)
     require("torch", "tensorboard")
     restarts = Restarts()
     while status := _run_main_apart():

@@ -22,12 +22,22 @@ from .node import require_ray, split_address, wait_for_head
 from .worker import GREETING_SECONDS, PATIENCE_SECONDS
 
 if TYPE_CHECKING:
+    from ..train.own import Blueprint
     from .dispatcher import Dispatcher
 
 _log = logging.getLogger("hornbeam")
 _POLL_SECONDS = 0.25
 _HEAD_SECONDS = 120
 """Longer than a head takes over all its restarts."""
+
+
+def _require_portable(game: str, dumps: Callable[[object], object]) -> None:
+    try:
+        dumps(game)
+    except Exception as error:  # Pickling runs the user's code, which may raise anything.
+        raise Error(
+            f"{game} cannot be played on a Ray cluster, since it cannot be pickled: {error}"
+        ) from error
 
 
 class RayPlayers(Players):
@@ -57,13 +67,21 @@ class RayPlayers(Players):
         self._reported = SelfplayProgress()
         self._reported_at = time.monotonic()
 
+    def use_pytorch(self, blueprint: Blueprint, cause: str) -> None:
+        raise Error(
+            "a network that plays through PyTorch cannot play on a Ray cluster, so leave out "
+            f"--ray. This one must: {cause}"
+        )
+
     @contextmanager
     def session(self, networks: Path, store: Store, played: Progress) -> Iterator[None]:
         import ray
+        import ray.cloudpickle
 
         from .dispatcher import Dispatcher
         from .fleet import Fleet
 
+        _require_portable(store.game, ray.cloudpickle.dumps)
         with ExitStack() as stack:
             on_termination = signal.getsignal(signal.SIGTERM)
             try:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import secrets
 from collections.abc import Iterator, Mapping
@@ -114,7 +113,7 @@ def _start_wandb(server: str, project: str, folder: Path, config: Config) -> Any
             dir=folder,
             name=folder.name,
             id=_run_id(folder / WANDB_ID),
-            config=dataclasses.asdict(config),
+            config=config.as_json(),
             settings=wandb.Settings(console="off", **settings),
         )
     except wandb.Error as error:

@@ -16,7 +16,7 @@ from ..evaluator import Evaluator, load
 from ..self_play import SelfplayProgress
 from ..store import Store
 from ..train.config import Config
-from ..train.players import GamesTask, MatchTask, Players, Standings
+from ..train.players import GamesTask, MatchTask, Players, Standings, needs_pytorch
 
 PATIENCE_SECONDS = 300
 """For a file from another machine. NFS caches a listing, and a name's absence, for a minute."""
@@ -81,11 +81,11 @@ class Untrusted(Error):
 
 @contextmanager
 def _blaming_the_device(folder: Path | None = None) -> Iterator[None]:
-    """An error that is not about the folder of games is a NaN or a failed device."""
+    """An error that is not about the folder or the encoding is a NaN or a failed device."""
     try:
         yield
     except Error as error:
-        if folder and str(error).startswith(str(folder)):
+        if needs_pytorch(error) or (folder and str(error).startswith(str(folder))):
             raise
         raise Untrusted(str(error)) from error
 

@@ -11,15 +11,15 @@ from .._extras import require
 from .config import Config
 from .curves import Observer
 
-_MODULES = {"export": "exporter", "train": "loop", "Network": "network"} | dict.fromkeys(
-    ["Affine", "Flatten", "Gather", "Pairs", "Pool", "Spread"], "layers"
-)
+_MODULES = {"export": "exporter", "train": "loop", "Network": "network", "load_best": "weights"}
+_MODULES |= dict.fromkeys(["Affine", "Flatten", "Gather", "Pairs", "Pool", "Spread"], "layers")
 
 if TYPE_CHECKING:
     from .exporter import export
     from .layers import Affine, Flatten, Gather, Pairs, Pool, Spread
     from .loop import train
     from .network import Network
+    from .weights import load_best
 else:
 
     def __getattr__(name: str) -> object:
@@ -44,5 +44,6 @@ __all__ = [
     "Pool",
     "Spread",
     "export",
+    "load_best",
     "train",
 ]

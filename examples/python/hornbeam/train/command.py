@@ -12,16 +12,19 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
+from typing import Any
 
 from .. import _core
 from .._core import Error
 from .._extras import require
 from ..game import games
-from .config import Config
+from ..game_files import _import, _run_file, import_game
+from .config import Config, best_file, plain_settings
 from .curves import Observer
 from .players import Players
+from .process_players import ProcessPlayers
 
-_SETTINGS = dataclasses.fields(Config)[1:]
+_SETTINGS = plain_settings()
 
 
 class _StopOnSignal(Observer):
@@ -49,10 +52,17 @@ def _devices(text: str) -> list[int]:
 
 def parse(words: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser("hornbeam-train", description=__doc__, allow_abbrev=False)
-    parser.add_argument("game", choices=games())
+    parser.add_argument(
+        "game",
+        help=f"{', '.join(games())}, FILE.py:CLASS, MODULE:CLASS, open_spiel:GAME or gymnasium:ID",
+    )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the experiment")
     parser.add_argument("--generations", type=int, default=20, metavar="N", help="in all")
     parser.add_argument("--json", action="store_true", help="end with a line of JSON")
+    own = parser.add_argument_group("your own code", "Each is FILE.py:NAME or MODULE:NAME.")
+    own.add_argument("--network", metavar="NAME", help="a PyTorch class; give it again to resume")
+    own.add_argument("--loss", metavar="NAME", help="of (outputs, samples); likewise")
+    own.add_argument("--search", metavar="NAME", help="a SearchOptions, which the folder remembers")
     machine = parser.add_argument_group("this machine")
     machine.add_argument("--threads", type=int, default=_core.usable_cores(), metavar="N")
     machine.add_argument("--device", default="", help="PyTorch's; by default a GPU if there is one")
@@ -82,19 +92,34 @@ def parse(words: Sequence[str] | None) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
+def _own(arguments: argparse.Namespace, flag: str) -> Any:
+    """Runs the code that the flag names, if it is given."""
+    if (text := getattr(arguments, flag)) is None:
+        return None
+    place, _, name = text.rpartition(":")
+    if not place:
+        raise Error(f"--{flag} must be like FILE.py:NAME or MODULE:NAME, not {text!r}")
+    module = _run_file(Path(place)) if place.endswith(".py") else _import(place)
+    if (found := getattr(module, name, None)) is None:
+        raise Error(f"{place}: has no `{name}`")
+    return found
+
+
 def _config(arguments: argparse.Namespace) -> Config:
     given = {e.name: value for e in _SETTINGS if (value := getattr(arguments, e.name)) is not None}
     if given.get("store"):
         given["store"] = os.path.abspath(given["store"])
-    stored = arguments.out / "config.json"
+    game, stored = import_game(arguments.game), arguments.out / "config.json"
+    if arguments.search:
+        given["search"] = _own(arguments, "search")
     if stored.exists():
-        return dataclasses.replace(Config.read(stored), game=arguments.game, **given)
-    return Config.of(arguments.game, **given)
+        return dataclasses.replace(Config.read(stored, game), **given)
+    return Config.of(game, **given)
 
 
 def _players(arguments: argparse.Namespace, observer: Observer) -> Players:
     if not arguments.ray:
-        return Players(arguments.threads, arguments.backend, arguments.devices)
+        return ProcessPlayers(arguments.threads, arguments.backend, arguments.devices)
     from ..cluster.players import RayPlayers
 
     threads = arguments.worker_threads or (2 if arguments.backend == "cuda" else 1)
@@ -133,6 +158,8 @@ def run(arguments: argparse.Namespace, observer: Observer) -> int:
         config,
         arguments.out,
         arguments.generations,
+        network=_own(arguments, "network"),
+        loss=_own(arguments, "loss"),
         device=arguments.device,
         observers=[observer],
         checkpoint_seconds=arguments.checkpoint_seconds,
@@ -150,6 +177,6 @@ def main(words: Sequence[str] | None = None) -> None:
         done = run(arguments, stop)
     except (Error, OSError) as error:
         sys.exit(f"hornbeam-train: {error}")
-    best = str(arguments.out / "best.safetensors")
+    best = str(best_file(arguments.out))
     print(json.dumps({"generations": done, "net": best}) if arguments.json else best)
     sys.exit(0 if done >= arguments.generations else 128 + stop.number)

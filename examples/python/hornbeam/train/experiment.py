@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import dataclasses
 import filecmp
 import hashlib
 import io
 import logging
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,19 @@ import torch
 
 from .. import _core
 from .._core import Error
-from .config import Config
+from .config import Config, stored_game
 from .exporter import is_network
+from .weights import are_weights
 
 CHECKPOINT_VERSION = 1
 
 _log = logging.getLogger("hornbeam")
-_FIXED = ("game", "blocks", "channels", "seed")
-_WRITTEN = ("checkpoint.pt", "config.json", "best.safetensors", "networks/*.safetensors")
+_FIXED = ("blocks", "channels", "seed")
+_WRITTEN = [
+    "checkpoint.pt",
+    "config.json",
+    *(f"{name}.{suffix}" for name in ("best", "networks/*") for suffix in ("safetensors", "pt")),
+]
 
 
 def _digest(content: bytes) -> str:
@@ -37,16 +42,25 @@ class Experiment:
         self.config = config
         self.checkpoint = self.folder / "checkpoint.pt"
         self.earlier_checkpoint = self.folder / "checkpoint.earlier.pt"
-        self.best = self.folder / "best.safetensors"
+        self.suffix = ".safetensors"
+        """Of the networks: ".pt" once they play through PyTorch."""
         self.games = Path(config.store).absolute() if config.store else self.folder / "games"
         (self.folder / "networks").mkdir(parents=True, exist_ok=True)
         for pattern in _WRITTEN:
             for leftover in self.folder.glob(f"{pattern}.*.partial"):
                 leftover.unlink()
+        self.settings = self.folder / "config.json"
         self._agree()
 
+    @property
+    def best(self) -> Path:
+        return self.folder / f"best{self.suffix}"
+
+    def reanalysed(self, generation: int) -> Path:
+        return self.folder / "reanalysis.tmp" / f"{generation:06}"
+
     def network(self, generation: int) -> Path:
-        return self.folder / "networks" / f"{generation:06}.safetensors"
+        return self.folder / "networks" / f"{generation:06}{self.suffix}"
 
     def save(self, state: dict[str, Any]) -> None:
         """The checkpoint before this one stays, in case the disk damages the newer."""
@@ -76,16 +90,18 @@ class Experiment:
             return state
         if found:
             raise Error(f"{found[0]}: is damaged. Restore it, or start afresh in another folder.")
-        if self._has_networks_to_lose():
+        if self._would_lose(".safetensors", is_network) or self._would_lose(".pt", are_weights):
             raise Error(f"{self.folder}: has networks but no checkpoint. Use another folder.")
         return None
 
-    def _has_networks_to_lose(self) -> bool:
+    def _would_lose(self, suffix: str, is_ours: Callable[[Path], bool]) -> bool:
         """A run that was killed before its first checkpoint has left only its first network."""
-        first = self.network(0)
-        if self.network(1).exists() or (first.exists() and not is_network(first)):
+        first, second, best = (
+            path.with_suffix(suffix) for path in (self.network(0), self.network(1), self.best)
+        )
+        if second.exists() or (first.exists() and not is_ours(first)):
             return True
-        return self.best.exists() and not (first.exists() and filecmp.cmp(self.best, first, False))
+        return best.exists() and not (first.exists() and filecmp.cmp(best, first, False))
 
     @staticmethod
     def _read(path: Path) -> dict[str, Any] | None:
@@ -103,14 +119,14 @@ class Experiment:
         raise Error(f"{path}: has version {version}, and needs a later Hornbeam")
 
     def _agree(self) -> None:
-        path = self.folder / "config.json"
-        if path.exists():
-            stored = Config.read(path)
-            begun = self.checkpoint.exists() or self.earlier_checkpoint.exists()
-            for name, value in dataclasses.asdict(self.config).items():
-                if (before := getattr(stored, name)) == value:
-                    continue
-                if name in _FIXED and begun:
-                    raise Error(f"{path}: has {name} {before}. For {value}, use another folder.")
-                _log.warning("%s changes from %s to %s", name, before, value)
-        self.config.save(path)
+        path, game = self.settings, self.config.game
+        begun = self.checkpoint.exists() or self.earlier_checkpoint.exists()
+        if not path.exists() or (not begun and stored_game(path) != game):
+            return
+        stored = Config.read(path, game).as_json()
+        for name, value in self.config.as_json().items():
+            if (before := stored[name]) == value:
+                continue
+            if name in _FIXED and begun:
+                raise Error(f"{path}: has {name} {before}. For {value}, use another folder.")
+            _log.warning("%s changes from %s to %s", name, before, value)

@@ -13,8 +13,8 @@ from torch.nn import functional
 from .. import _core
 from .._core import Error
 from .._files import write_output
-from ..game import layout
-from .inference import evaluation_mode
+from ..game import GameLike, layout
+from .inference import evaluation_mode, input_names
 from .layers import Affine, Flatten, Gather, Pairs, Pool, Spread
 from .outputs import require_outputs
 
@@ -63,8 +63,9 @@ def _folded(norm: nn.BatchNorm1d | nn.BatchNorm2d) -> dict[str, Tensor | None]:
 
 
 class _Writer:
-    def __init__(self, network: nn.Module, half: bool) -> None:
+    def __init__(self, network: nn.Module, inputs: list[str], half: bool) -> None:
         self.network = network
+        self.inputs = inputs
         self.half = half
         self.names: dict[fx.Node, str] = {}
         self.layers: list[dict[str, Any]] = []
@@ -72,18 +73,19 @@ class _Writer:
         self.outputs: dict[str, str] = {}
 
     def take(self, node: fx.Node) -> None:
-        if node.op == "placeholder" and len(self.names) < 2:
-            self.names[node] = "globals" if self.names else "planes"
-        elif node.op == "output" and isinstance(node.args[0], dict):
+        if node.op == "placeholder" and len(self.names) < len(self.inputs):
+            self.names[node] = self.inputs[len(self.names)]
+        elif node.op == "output":
+            if not isinstance(node.args[0], dict):
+                raise Error("the network cannot be exported: it must return its outputs by name")
             self.outputs = {key: self.name_of(x) for key, x in node.args[0].items()}
         elif node.op == "call_module":
             self.take_module(node, self.network.get_submodule(str(node.target)))
         elif node.op == "call_function" and node.target in _FUNCTIONS:
             self.add(node, _FUNCTIONS[node.target])
         else:
-            raise Error(
-                f"the network cannot be exported: the format has nothing for `{node.target}`"
-            )
+            name = getattr(node.target, "__name__", node.target)
+            raise Error(f"the network cannot be exported: the format has nothing for `{name}`")
 
     def take_module(self, node: fx.Node, module: nn.Module) -> None:
         if isinstance(module, Spread | nn.Identity | nn.Dropout):
@@ -95,7 +97,7 @@ class _Writer:
         elif isinstance(module, nn.Linear | Affine):
             op = "affine" if isinstance(module, Affine) else "dense"
             self.add(node, op, {"weight": module.weight, "bias": module.bias})
-        elif isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d):
+        elif isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d) and module.track_running_stats:
             self.add(node, "affine", _folded(module))
         elif isinstance(module, Gather):
             self.add(node, "gather", {"indices": module.indices.int()})
@@ -137,7 +139,7 @@ def is_network(path: Path) -> bool:
 
 def export(
     network: nn.Module,
-    game: str,
+    game: GameLike,
     path: str | os.PathLike[str],
     *,
     name: str = "",
@@ -150,18 +152,23 @@ def export(
     With `half` the weights take two bytes each. The file appears whole or not at all. It replaces
     another such network, but any other file only with `force`.
     """
-    writer = _Writer(network, half)
+    shape = layout(game)
+    writer = _Writer(network, input_names(shape.game, network), half)
     with evaluation_mode(network):
-        graph = _Tracer().trace(network)
+        try:
+            graph = _Tracer().trace(network)
+        except Exception as error:  # Code that needs real tensors fails in all sorts of ways.
+            raise Error(
+                f"the network cannot be exported, since tracing it fails: {error}"
+            ) from error
     for node in graph.nodes:
         writer.take(node)
-    shape = layout(game)
     require_outputs(shape.game, writer.outputs)
     inputs = {key: getattr(shape, key) for key in ("planes", "globals", "width", "height")}
     metadata = {
         "format": FORMAT,
         "version": str(FORMAT_VERSION),
-        "game": game,
+        "game": str(shape.game),
         "name": name,
         "generation": str(generation),
         "graph": json.dumps({"inputs": inputs, "layers": writer.layers, "outputs": writer.outputs}),

@@ -9,6 +9,7 @@ from __future__ import annotations
 import logging
 import math
 import os
+import shutil
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, suppress
@@ -20,21 +21,36 @@ import torch
 from .. import _core
 from .._core import Error
 from .._extras import require
+from ..conformance import check_game
+from ..game import Game
 from ..matches import MatchResult
 from ..self_play import SelfplayProgress
 from ..store import Store
 from ..window import Window
+from .archive import Archive
 from .config import Config
 from .curves import Observer, Stopped, TensorBoard
 from .experiment import Experiment
 from .exporter import export
 from .learner import Learner, derived_seed
 from .lock import locked
-from .players import GamesTask, MatchTask, Players, Standings, add_counts
+from .own import OwnLoss, OwnNetwork
+from .players import (
+    GamesTask,
+    MatchTask,
+    Players,
+    ReanalysisTask,
+    Standings,
+    add_counts,
+    needs_pytorch,
+)
+from .process_players import ProcessPlayers
+from .weights import obstacle_to_export, save_weights
 
 _log = logging.getLogger("hornbeam")
 _STEPS_BETWEEN_FIGURES = 20
 _MOST_ELO = 800
+_KNOWN_TO_EXPORT = ("chess", "go", "connect-four", "pig")
 
 
 class _Run:
@@ -45,13 +61,8 @@ class _Run:
         self.players = players
         self.observers: list[Observer] = []
         self.checkpoint_seconds = 60.0
-        self.store = Store(self.config.game, experiment.games)
-        self.window = Window(
-            self.config.game,
-            memory_mb=self.config.window_mb,
-            least_positions=self.config.window,
-            return_steps=self.config.return_steps,
-        )
+        self.pytorch_cause = ""
+        """Why the networks play through PyTorch, if they do."""
         # What a checkpoint holds beside the learner. The last two are of the generations done.
         self.place = {"generation": 0, "best": 0, "elo": 0.0, "games": 0, "steps": 0}
         # Experiments that share a store must not take each other's games for their own.
@@ -59,7 +70,12 @@ class _Run:
         self.place["games_seed"] = derived_seed(self.config.seed, owner)
         if state := experiment.load():
             self.place = state["place"]
-            learner.restore(state["learner"])
+            learner.restore(state["learner"], experiment.folder)
+            self.pytorch_cause = state.get("pytorch_cause", "") if learner.step > 0 else ""
+        self.config.save(experiment.settings)
+        self.store = Store(self.config.game, experiment.games)
+        self.archive = Archive(self.store)
+        self.window = self.new_window(self.config.window)
         self.saved_at = time.monotonic()
         self.figures: dict[str, float] = {}
 
@@ -71,7 +87,23 @@ class _Run:
     def best(self) -> Path:
         return self.experiment.network(int(self.place["best"]))
 
+    def new_window(self, least_positions: int) -> Window:
+        config = self.config
+        return Window(
+            config.game,
+            memory_mb=config.window_mb,
+            least_positions=least_positions,
+            return_steps=config.return_steps,
+        )
+
     def begin(self) -> None:
+        cause = self.pytorch_cause
+        if not cause and (
+            self.learner.own_names["network"] or self.config.game not in _KNOWN_TO_EXPORT
+        ):
+            cause = obstacle_to_export(self.learner.network, self.config)
+        if cause:
+            self.use_pytorch(cause)
         if self.learner.step == 0:
             self.export(0)
         elif not self.best.exists():  # As after a checkpoint was brought back from elsewhere.
@@ -79,6 +111,27 @@ class _Run:
         self.publish()
         if self.learner.step == 0:
             self.save()
+
+    def use_pytorch(self, cause: str) -> None:
+        self.players.use_pytorch(self.learner.blueprint, cause)
+        self.experiment.suffix = ".pt"
+        _log.warning("the network plays through PyTorch, and is saved as best.pt: %s", cause)
+        if not self.pytorch_cause:
+            # An exported network cannot be read back, so the newest weights become the best.
+            self.pytorch_cause, self.place["best"] = cause, self.generation
+            self.export(self.generation)
+            self.save()
+
+    def next_generation_that_plays(self, is_last: bool) -> None:
+        """A position that our format cannot take may first turn up at any time."""
+        try:
+            self.next_generation(is_last)
+        except Error as error:
+            if self.pytorch_cause or not needs_pytorch(error):
+                raise
+            self.use_pytorch(str(error))
+            self.publish()
+            self.next_generation(is_last)
 
     def next_generation(self, is_last: bool) -> None:
         began = time.monotonic()
@@ -96,6 +149,7 @@ class _Run:
         self.record({"generation": self.generation})
         self.publish()
         self.save()
+        shutil.rmtree(self.experiment.reanalysed(0).parent, ignore_errors=True)
         shown = [name for name in self.figures if name.startswith(("loss/", "gate/", "rate/"))]
         _log.info(
             "generation %d: %d games, %d positions in the window, %s, %.0f s",
@@ -144,7 +198,7 @@ class _Run:
         )
         until = int(self.place["steps"]) + self.config.steps
         recent = []
-        with closing(self.learner.steps(self.window, until)) as steps:
+        with closing(self.learner.steps(self.window, until, self.reanalysed())) as steps:
             for parts in steps:
                 recent.append(parts)
                 if len(recent) == _STEPS_BETWEEN_FIGURES or self.learner.step == until:
@@ -159,13 +213,33 @@ class _Run:
                     self.save()
                 self.stop_if_asked()
 
-    def export(self, generation: int) -> None:
+    def reanalysed(self) -> Window | None:
+        """Some older games of the window, as the best network searches them now."""
         config = self.config
+        if config.reanalyse_games == 0 or self.generation == 0:
+            return None
+        seed = derived_seed(config.seed, "reanalysis", self.generation)
+        older = range(self.generation) if config.games > 0 else None
+        among = max(self.window.games - config.games, config.reanalyse_games)
+        games = self.archive.draw(config.reanalyse_games, among, older, seed)
+        folder = self.experiment.reanalysed(self.generation)
+        task = ReanalysisTask(config, self.best, games, folder, seed)
+        self.players.reanalyse(task, self.stop_if_asked)
+        window = self.new_window(2**62)
+        window.update(Store(config.game, folder))
+        self.record({"reanalysis/positions": window.positions})
+        return window if window.positions > 0 else None
+
+    def export(self, generation: int) -> None:
+        config, own = self.config, self.learner.own_names["network"]
+        if self.pytorch_cause:
+            path = self.experiment.network(generation)
+            return save_weights(self.learner.network, config.game, own, path)
         export(
             self.learner.network,
             config.game,
             self.experiment.network(generation),
-            name=f"{config.blocks}x{config.channels}",
+            name=own or f"{config.blocks}x{config.channels}",
             generation=generation,
             half=config.half,
             force=True,  # A damaged file of an earlier attempt must not end the run.
@@ -195,6 +269,8 @@ class _Run:
 
     def publish(self) -> None:
         _core.write_durably(self.experiment.best, self.best.read_bytes())
+        if self.pytorch_cause:  # It would be stale, and networks/ has it too.
+            self.experiment.best.with_suffix(".safetensors").unlink(missing_ok=True)
 
     def record(self, figures: Mapping[str, float]) -> None:
         self.figures |= figures
@@ -202,7 +278,8 @@ class _Run:
             observer.record(self.learner.step, figures)
 
     def save(self) -> None:
-        self.experiment.save({"place": self.place, "learner": self.learner.state()})
+        state = {"place": self.place, "pytorch_cause": self.pytorch_cause}
+        self.experiment.save(state | {"learner": self.learner.state()})
         self.saved_at = time.monotonic()
         for observer in self.observers:
             observer.saved(self.generation, self.learner.step)
@@ -247,6 +324,8 @@ def train(
     folder: str | os.PathLike[str],
     generations: int,
     *,
+    network: OwnNetwork | None = None,
+    loss: OwnLoss | None = None,
     device: str = "",
     threads: int | None = None,
     backend: str = "cpu",
@@ -260,10 +339,16 @@ def train(
 
     Returns how many it has, which is fewer if an observer stopped it. `device` is PyTorch's; by
     default a GPU if there is one. `threads` (by default all cores), `backend` and `devices` play.
+
+    `network` is a module, which is trained in place, or a class or function that makes one. `loss`
+    takes its outputs, the samples as tensors by name, and optionally the usual loss's parts. It
+    returns a tensor, or a dict of them to be summed. Give both again to resume.
     """
     require("tensorboard")
-    players = _players or Players(threads or _core.usable_cores(), backend, devices)
-    learner = Learner(config, _device(device))
+    players = _players or ProcessPlayers(threads or _core.usable_cores(), backend, devices)
+    if isinstance(config.game, Game):
+        check_game(config.game, games=3, max_moves=min(config.max_moves, 200))
+    learner = Learner(config, _device(device), network, loss)
     folder = Path(folder).absolute()
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder, lambda: any(observer.should_stop() for observer in observers)):
@@ -277,5 +362,5 @@ def train(
             stack.enter_context(run.players.session(run.best.parent, run.store, run.played))
             while run.generation < generations:
                 run.stop_if_asked()
-                run.next_generation(run.generation + 1 == generations)
+                run.next_generation_that_plays(run.generation + 1 == generations)
         return run.generation

@@ -1,13 +1,14 @@
 """What a network is trained to predict."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from .._core import Error
 from ..game import Layout
-from .outputs import POINTS_UNIT, Outputs, policy_logits, score_deviation
+from .outputs import POINTS_UNIT, Outputs, needed_outputs, policy_logits, score_deviation
 
 
 def _mean_where_known(losses: Tensor, target: Tensor) -> Tensor:
@@ -82,11 +83,37 @@ def _ownership_loss(logits: Tensor, owners: Tensor) -> Tensor:
     return _mean_where_known(losses, owners)
 
 
+def _pair_losses(
+    shape: Layout, pair: Sequence[Tensor], samples: Mapping[str, Tensor], search_share: float
+) -> dict[str, Tensor]:
+    """For a network that gives the values themselves, with AlphaZero's squared error."""
+    logits, values = pair[0].float(), pair[1].float().reshape(len(pair[1]), -1)
+    if shape.value_kind != "wdl":
+        target = torch.lerp(samples["values"][:, 0], samples["values"][:, 1], search_share)
+    elif values.shape[1] == 1:
+        target = _blend(samples["targets"][:, :1], samples["targets"][:, 3:4], search_share)
+    else:
+        raise Error(
+            "beside the logits, the value must be one number from -1 to 1. For the logits of a "
+            'win, a draw and a loss, return {"policy": ..., "value": ...}.'
+        )
+    if shape.value_kind == "returns":
+        value = 1.5 * _return_loss(values.asinh(), target)
+    else:
+        value = ((values - target) / shape.value_bound).square().mean()
+    return {"policy": _policy_loss(logits, samples["policy"]), "value": value}
+
+
 def losses(
-    shape: Layout, outputs: Outputs, samples: Mapping[str, Tensor], search_share: float
+    shape: Layout,
+    outputs: Outputs | Sequence[Tensor],
+    samples: Mapping[str, Tensor],
+    search_share: float,
 ) -> dict[str, Tensor]:
     """Already weighted, so that their sum is the loss. `samples` has the fields of `Samples`."""
-    outputs = {name: tensor.float() for name, tensor in outputs.items()}
+    if not isinstance(outputs, Mapping):
+        return _pair_losses(shape, outputs, samples, search_share)
+    outputs = {name: outputs[name].float() for name in needed_outputs(shape.game)}
     targets = samples["targets"]
     if shape.value_kind == "wdl":
         value = _value_loss(outputs, targets, search_share)

@@ -30,11 +30,10 @@ class Muon(torch.optim.Optimizer):
         with torch.no_grad():
             for group in self.param_groups:
                 for weight in group["params"]:
-                    self._update(weight, group)
+                    if weight.grad is not None:  # The loss may leave out a part of the network.
+                        self._update(weight, weight.grad.flatten(1), group)
 
-    def _update(self, weight: Tensor, group: dict[str, Any]) -> None:
-        assert weight.grad is not None
-        gradient = weight.grad.flatten(1)
+    def _update(self, weight: Tensor, gradient: Tensor, group: dict[str, Any]) -> None:
         average = self.state[weight].setdefault("average", torch.zeros_like(gradient))
         average.lerp_(gradient, 1 - group["momentum"])
         direction = _orthogonalised(gradient.lerp(average, group["momentum"]))

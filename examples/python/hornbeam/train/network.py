@@ -7,9 +7,9 @@ batches of different board sizes can follow one another, and play is what traini
 from torch import Tensor, nn
 from torch.nn.functional import relu
 
-from ..game import Layout, core_of, layout
+from ..game import Game, GameLike, Layout, core_of, layout
 from .layers import Affine, Flatten, Gather, Pairs, Pool, Spread
-from .outputs import Outputs, logits_and_values
+from .outputs import Outputs, is_flat, logits_and_values
 
 
 def _conv(inputs: int, outputs: int, size: int = 1, gain: float = 1) -> nn.Conv2d:
@@ -59,9 +59,14 @@ class BoardHeads(nn.Module):
 
     def __init__(self, shape: Layout, channels: int) -> None:
         super().__init__()
-        features = 8 * shape.width * shape.height
+        points = shape.width * shape.height
+        # A tiny board needs more features at each point. Checkpoints of compiled-in games hold 8.
+        depth = max(8, 64 // points) if isinstance(shape.game, Game) else 8
         self.policy = nn.Sequential(
-            _conv(channels, 8), nn.ReLU(), Flatten(), _dense(features, shape.actions, gain=0.1)
+            _conv(channels, depth),
+            nn.ReLU(),
+            Flatten(),
+            _dense(depth * points, shape.actions, gain=0.1),
         )
         self.summary = _summary(channels, 64)
         self.value = _dense(64, shape.value_outputs, gain=0.1)
@@ -134,25 +139,29 @@ def _chess_stem(channels: int) -> nn.Module:
 def _kernel_size(shape: Layout) -> int:
     """A board of one point has no neighbours to look at.
 
-    Two-player games without chance keep 3 even there, which is what their checkpoints hold.
+    Compiled-in games for two without chance keep 3 even there, which their checkpoints hold.
     """
     is_point = shape.width == shape.height == 1
-    return 1 if is_point and (shape.chance or shape.value_kind != "wdl") else 3
+    keeps_three = (
+        shape.value_kind == "wdl" and not shape.chance and not isinstance(shape.game, Game)
+    )
+    return 1 if is_point and not keeps_three else 3
 
 
 class Network(nn.Module):
     """`forward(planes, globals)` gives the outputs listed in docs/reference/formats.md."""
 
-    def __init__(self, game: str, blocks: int = 4, channels: int = 64) -> None:
+    def __init__(self, game: GameLike, blocks: int = 4, channels: int = 64) -> None:
         super().__init__()
         shape = layout(game)
-        self.game = game
+        self.game = game = shape.game
         size = _kernel_size(shape)
         self.stem = (
             _chess_stem(channels) if game == "chess" else _conv(shape.planes, channels, size)
         )
+        gain = 1 if is_flat(shape) else 0  # There they are all that the network sees.
         self.globals = (
-            nn.Sequential(_dense(shape.globals, channels, gain=0), Spread())
+            nn.Sequential(_dense(shape.globals, channels, gain), Spread())
             if shape.globals
             else None
         )

@@ -18,8 +18,17 @@ _FURTHER_OUTPUTS = {"chess": ["moves_left"], "go": ["pass", "score", "ownership"
 _WIDTHS = {"moves_left": 1, "pass": 1, "score": 4}
 
 
+def is_flat(shape: Layout) -> bool:
+    """Whether the encoding is just a list of numbers, which come as the globals."""
+    return shape.planes == shape.width == shape.height == 1 and shape.globals > 0
+
+
+def needed_outputs(game: str) -> list[str]:
+    return ["policy", "value", *_FURTHER_OUTPUTS.get(game, [])]
+
+
 def require_outputs(game: str, names: Collection[str]) -> None:
-    for name in ["policy", "value", *_FURTHER_OUTPUTS.get(game, [])]:
+    for name in needed_outputs(game):
         if name not in names:
             raise Error(f"the network lacks the output `{name}`, which {game} needs")
 
@@ -45,6 +54,7 @@ def logits_and_values(
 ) -> tuple[Tensor, Tensor]:
     """As `hornbeam.from_function` wants them. `numbers` are the globals of the input."""
     require_outputs(game, outputs)
+    outputs = {name: outputs[name] for name in needed_outputs(game)}
     shape = layout(game)
     widths = _WIDTHS | {"value": shape.value_outputs}
     for name in ["value", *_FURTHER_OUTPUTS.get(game, [])]:
