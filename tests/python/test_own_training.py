@@ -29,6 +29,17 @@ HERE = Path(__file__).parent
 SMALL = {"blocks": 1, "channels": 8, "games": 6, "visits": 6, "steps": 4, "batch": 16}
 
 
+class Locked(TicTacToe):
+    def __init__(self):
+        super().__init__()
+        self.lock = threading.Lock()
+
+    def copy(self):
+        twin = Locked()
+        twin.rows, twin.to_move = [row[:] for row in self.rows], self.to_move
+        return twin
+
+
 class Figures(Observer):
     def __init__(self, last_step=10**6):
         self.seen, self.step, self.last_step = {}, 0, last_step
@@ -213,8 +224,13 @@ class OwnNetworks(Training):
     def test_a_cluster_refuses_what_cannot_go_there(self):
         self.enter(mock.patch.object(on_ray, "require_ray"))
         self.enter(mock.patch.object(on_ray, "wait_for_head"))
-        with self.assertRaisesRegex(hb.Error, "through PyTorch cannot play on a Ray cluster"):
-            self.train(TicTacToe, network=Pair, _players=on_ray.RayPlayers("127.0.0.1", Players()))
+        for name, game, network, cause in [
+            ("a", TicTacToe, Pair, "through PyTorch cannot play on a Ray cluster"),
+            ("b", Locked(), None, "Locked cannot be played on a Ray cluster"),
+        ]:
+            players = on_ray.RayPlayers("127.0.0.1", Players())
+            with self.assertRaisesRegex(hb.Error, cause):
+                self.train(game, 1, name, network=network, _players=players)
 
 
 class InProcesses(Training):
@@ -235,11 +251,8 @@ class InProcesses(Training):
             self.assertRaises(ProcessLookupError, os.kill, pid, 0)
 
     def test_a_game_that_cannot_be_pickled_plays_here(self):
-        class Locked(TicTacToe):
-            lock = threading.Lock()
-
         with self.assertLogs("hornbeam", "WARNING") as logs:
-            self.train(Locked, 2, threads=2)
+            self.train(Locked(), 2, threads=2)
         (said,) = logs.output
         self.assertIn("only one core plays", said)
 

@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._core import Error
+from ..game import Game
 from ..self_play import SelfplayProgress
 from ..store import Store
 from ..train.players import GamesTask, MatchTask, Players, Progress, Standings, add_counts
+from ..train.processes import dumps
 from .node import require_ray, split_address, wait_for_head
 from .worker import GREETING_SECONDS, PATIENCE_SECONDS
 
@@ -31,9 +33,10 @@ _HEAD_SECONDS = 120
 """Longer than a head takes over all its restarts."""
 
 
-def _require_portable(game: str, dumps: Callable[[object], object]) -> None:
+def _require_portable(game: str) -> None:
     try:
-        dumps(game)
+        if isinstance(game, Game):
+            dumps(game)
     except Exception as error:  # Pickling runs the user's code, which may raise anything.
         raise Error(
             f"{game} cannot be played on a Ray cluster, since it cannot be pickled: {error}"
@@ -75,13 +78,12 @@ class RayPlayers(Players):
 
     @contextmanager
     def session(self, networks: Path, store: Store, played: Progress) -> Iterator[None]:
+        _require_portable(store.game)
         import ray
-        import ray.cloudpickle
 
         from .dispatcher import Dispatcher
         from .fleet import Fleet
 
-        _require_portable(store.game, ray.cloudpickle.dumps)
         with ExitStack() as stack:
             on_termination = signal.getsignal(signal.SIGTERM)
             try:

@@ -145,7 +145,7 @@ class Learner:
             buffers[step % 2] = samples
             return samples
 
-        if members_of(self.config.game):  # Drawing holds the GIL, which each operation would await.
+        if members_of(self.config.game):  # Drawing then holds the GIL, so a thread gains nothing.
             while self.step < until:
                 yield self._learn(draw(self.step))
             return

@@ -44,7 +44,7 @@ class _RemoteTraceback(Exception):
     pass
 
 
-def _dumps(value: object) -> bytes:
+def dumps(value: object) -> bytes:
     import cloudpickle
 
     return bytes(cloudpickle.dumps(value))
@@ -71,7 +71,7 @@ class Processes:
     def run(self, calls: Sequence[Call[Result]], news: Callable[[list[Any]], None]) -> list[Result]:
         """Runs all at once. `news` often gets the latest of each call, or None, and may raise."""
         try:
-            packed = [_dumps(call) for call in calls]
+            packed = [dumps(call) for call in calls]
         except Exception as error:  # Pickling runs the user's code, which may raise anything.
             raise Unportable(f"{type(error).__name__}: {error}") from error
         try:
@@ -205,5 +205,5 @@ def _outcome(files: Sequence[str], packed: bytes, tell: Callable[[Any], None]) -
     except BaseException as error:
         packed = b""
         with suppress(Exception):
-            packed = _dumps(error)
+            packed = dumps(error)
         return "error", (packed, traceback.format_exc())
