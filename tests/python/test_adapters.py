@@ -313,6 +313,24 @@ class Gymnasium(Adapter):
             env.own = np.random.default_rng(1)
             self.assertTrue(hb.Position(hb.gymnasium(env), moves=[1]).is_chance)
 
+    def test_wrappers_act_on_the_copy(self):
+        env = gym.wrappers.FrameStackObservation(gym.make("CartPole-v1"), 2)
+        env = gym.wrappers.NormalizeReward(gym.wrappers.FlattenObservation(env))
+        env = gym.wrappers.TimeAwareObservation(env)
+        position, total = hb.Position(hb.gymnasium(env, env.reset(seed=1)[0])), 0
+        for move in (0, 1, 1):
+            position.play(move)
+        for move in (0, 1, 1):
+            observation, reward, *_ = env.step(move)
+            total += reward
+        np.testing.assert_array_equal(position.state.observation, observation)
+        self.assertAlmostEqual(position.rewards[0], total, 3)
+
+    def test_a_closure_over_the_environment_follows_the_copy(self):
+        env = Guess()
+        env.toss = lambda: len(env.taken)
+        self.assertEqual(hb.Position(hb.gymnasium(env), moves=[1, 1]).rewards, (3,))
+
     def test_a_list_of_actions(self):
         env = gym.make("Pendulum-v1")
         env.reset(seed=3)
@@ -349,7 +367,7 @@ class Gymnasium(Adapter):
 
     def test_refusals(self):
         closed, forgetful = Guess(), changed(__getstate__=lambda self: vars(Guess()))
-        closed.toss = lambda: closed.taken.pop()
+        closed.helpers = [lambda: closed.taken.pop()]
         forgetful.score = 3
         unruly = changed(step=lambda self, action: (0, np.random.random(), False, False, {}))
         for source, options, message in [

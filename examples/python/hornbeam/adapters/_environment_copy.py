@@ -7,7 +7,7 @@ import functools
 import gc
 import random
 from collections.abc import Iterator
-from types import FunctionType, ModuleType
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import gymnasium
@@ -71,7 +71,8 @@ def detached(env: Any, name: str) -> Any:
     except Exception as error:
         raise _refusal(name, f"{type(error).__name__}: {error}") from error
     _require_faithful(env, twin, name)
-    twin.unwrapped.render_mode = None
+    if twin.unwrapped.render_mode == "human":
+        twin.unwrapped.render_mode = None
     for part in _parts(twin):
         if isinstance(part, gymnasium.Space) or part is twin.unwrapped:
             vars(part).update(_np_random=GENERATOR, _np_random_seed=-1)  # Or it makes its own.
@@ -113,8 +114,30 @@ def _copy(layer: Any, memo: dict[int, Any]) -> Any:
     memo[id(layer)] = twin
     twin.__dict__ = fields = vars(layer).copy()
     for name, part in fields.items():
-        if type(part) not in _ATOMS:
-            fields[name] = memo[id(part)] if id(part) in memo else copy.deepcopy(part, memo)
+        if type(part) in _ATOMS:
+            continue
+        if id(part) in memo:
+            fields[name] = memo[id(part)]
+        elif isinstance(part, FunctionType):
+            fields[name] = _rebound(part, memo)
+        else:
+            fields[name] = copy.deepcopy(part, memo)
+    return twin
+
+
+def _rebound(function: FunctionType, memo: dict[int, Any]) -> FunctionType:
+    """Many wrappers keep a closure over their environment, which `deepcopy` would share."""
+    cells = function.__closure__ or ()
+    if not any(id(cell.cell_contents) in memo for cell in cells):
+        return function
+    closure = tuple(
+        CellType(memo[id(cell.cell_contents)]) if id(cell.cell_contents) in memo else cell
+        for cell in cells
+    )
+    twin = FunctionType(
+        function.__code__, function.__globals__, function.__name__, function.__defaults__, closure
+    )
+    twin.__kwdefaults__ = function.__kwdefaults__
     return twin
 
 
@@ -141,7 +164,7 @@ def _parts(env: Any) -> Iterator[Any]:
 def _require_faithful(env: Any, twin: Any, name: str) -> None:
     originals = {id(layer) for layer in layers(env)}
     if any(id(part) in originals for part in _parts(twin)):
-        raise _refusal(name, "a copy still refers to the original, as through a closure")
+        raise _refusal(name, "a copy still refers to the original, as through a function")
     kept = [layer for layer in layers(env) if type(layer) not in _ONLY_WATCH]
     copies = [layer for layer in layers(twin) if type(layer) not in _ONLY_WATCH]
     for layer, copied in zip(kept, copies, strict=True):

@@ -14,7 +14,7 @@ from ..game import Floats
 from ._draws import Asked, drawing, next_key
 from ._environment_copy import constants_of, detached, layers, quick_copy
 
-UNKNOWN = object()
+_UNKNOWN = object()
 _MOST_CHANNELS = 4
 
 
@@ -55,6 +55,10 @@ class Episode:
     def _keep(self) -> None:
         self._kept = Kept(self._env, self.observation)
         self._since: tuple[int, ...] = ()
+
+    def lose_observation(self) -> None:
+        self.observation = _UNKNOWN
+        self._keep()
 
     def copy(self) -> Episode:
         if self._since:
@@ -123,7 +127,7 @@ class Episode:
         return 0
 
     def encode(self) -> Floats | tuple[Floats, Floats]:
-        if self.observation is UNKNOWN:
+        if self.observation is _UNKNOWN:
             raise Error(
                 "an environment does not tell its last observation, which a network needs. Pass "
                 "it, as in `hornbeam.gymnasium(env, observation)`."
@@ -136,7 +140,9 @@ class Episode:
 
     def __str__(self) -> str:
         return (
-            "" if self.observation is None or self.observation is UNKNOWN else str(self.observation)
+            ""
+            if self.observation is None or self.observation is _UNKNOWN
+            else str(self.observation)
         )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from .. import _core
 from .._arrays import require_positive
+from .._copying import bytes_apart
 from .._core import Error
 from .._extras import require
 from .._members import _MOST_ACTIONS, Members
@@ -97,13 +97,11 @@ def _named(text: str, settings: _Settings) -> Game:
 
 
 def _game(env: Any, name: str, observation: Any, reset: bool, settings: _Settings) -> Game:
-    from ._episode import UNKNOWN
-
     start = _class_of(env, name, settings)(env, observation, b"%d" % settings.seed, reset)
     type(start).state_bytes = _try_out(start)  # type: ignore[attr-defined]
     members = Members(start)
     if observation is None and not reset:  # Only now, since the shapes come from an encoding.
-        members.start("").observation = UNKNOWN
+        members.start("").lose_observation()
     recipe = (_game, (env, name, observation, reset, settings))
     return Game._of(_core.python_game(members), recipe, members)
 
@@ -157,8 +155,6 @@ def _try_out(start: Episode) -> int:
     """Takes the first steps twice, to see that they repeat. Returns the bytes of a position."""
     from gymnasium.utils.env_checker import data_equivalence
 
-    from .._copying import bytes_apart
-
     first, second = start.copy(), start.copy()
     steps = 0
     while steps < _TRIAL_STEPS and first.outcome() is None:
@@ -170,4 +166,4 @@ def _try_out(start: Episode) -> int:
                 "share some state, or draw random numbers from elsewhere than `self.np_random`."
             )
         steps += not first.is_chance
-    return max(bytes_apart(first, second), sys.getsizeof(second))
+    return bytes_apart(first, second)

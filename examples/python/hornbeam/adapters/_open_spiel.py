@@ -111,8 +111,7 @@ def _class_of(game: Any, start: Any) -> type[_State]:
         "zero_sum": kind.utility.name == "ZERO_SUM",
         "returns": not -1 <= game.min_utility() <= game.max_utility() <= 1,
         "rewards": kind.reward_model.name == "REWARDS",
-        # A state is opaque. It holds a board, and a history that is guessed to be half over.
-        "state_bytes": 1024 + 4 * tensor + 24 * min(max(game.max_game_length(), 0), 500),
+        "state_bytes": _state_bytes(tensor, game.max_game_length()),
     }
     if kind.chance_mode.name == "DETERMINISTIC":
         settings["is_chance"] = None
@@ -123,6 +122,11 @@ def _class_of(game: Any, start: Any) -> type[_State]:
     else:
         settings["encode"] = None
     return type(kind.short_name, (_State,), settings)
+
+
+def _state_bytes(tensor: int, longest_game: int) -> int:
+    """A guess at a board and a history, since a state is opaque. With no tensor, a high one."""
+    return 1024 + (4 * tensor or 1 << 16) + 24 * min(max(longest_game, 0), 500)
 
 
 class _State:
