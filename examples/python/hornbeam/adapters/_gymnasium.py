@@ -12,8 +12,9 @@ from .. import _core
 from .._arrays import require_positive
 from .._copying import bytes_apart
 from .._core import Error
+from .._encoding import MOST_ACTIONS
 from .._extras import require
-from .._members import _MOST_ACTIONS, Members
+from .._members import Members
 from ..game import Game
 
 if TYPE_CHECKING:
@@ -58,8 +59,8 @@ def gymnasium(
     from ._environment_copy import detached, layers
 
     require_positive(samples=samples, resets=resets)
-    if max(samples, resets) > _MOST_ACTIONS:
-        raise Error(f"samples and resets must be at most {_MOST_ACTIONS}")
+    if max(samples, resets) > MOST_ACTIONS:
+        raise Error(f"samples and resets must be at most {MOST_ACTIONS}")
     if actions is not None:  # As lists, since recipes are compared.
         actions = [x.tolist() if isinstance(x, np.ndarray) else copy.deepcopy(x) for x in actions]
     settings = _Settings(actions, discount, samples, resets, seed)

@@ -13,8 +13,10 @@ import numpy as np
 
 from .. import _core
 from .._core import Error
+from .._encoding import MOST_ACTIONS
 from .._extras import require
-from .._members import _MOST_ACTIONS, _MOST_PLAYERS, Members
+from .._members import Members
+from .._values import MOST_PLAYERS
 from ..game import Floats, Game
 
 _CHANCE, _TERMINAL = -1, -4  # Of `pyspiel.PlayerId`.
@@ -80,12 +82,12 @@ def _require_searchable(game: Any) -> None:
         "hidden information": kind.information.name == "IMPERFECT_INFORMATION",
         "simultaneous moves": kind.dynamics.name == "SIMULTANEOUS",
         "mean-field dynamics": kind.dynamics.name == "MEAN_FIELD",
-        f"{game.num_players()} players": not 1 <= game.num_players() <= _MOST_PLAYERS,
+        f"{game.num_players()} players": not 1 <= game.num_players() <= MOST_PLAYERS,
     }
     if found := [fault for fault, holds in faults.items() if holds]:
         raise Error(
             f"{_text_of(game)} has {' and '.join(found)}. The search needs perfect information, "
-            f"and 1 to {_MOST_PLAYERS} players who take turns."
+            f"and 1 to {MOST_PLAYERS} players who take turns."
         )
 
 
@@ -115,7 +117,7 @@ def _class_of(game: Any, start: Any) -> type[_State]:
     }
     if kind.chance_mode.name == "DETERMINISTIC":
         settings["is_chance"] = None
-    if game.num_distinct_actions() <= _MOST_ACTIONS:
+    if game.num_distinct_actions() <= MOST_ACTIONS:
         settings["actions"] = game.num_distinct_actions()
     if tensor and "actions" in settings:
         settings["observer"] = _Observer(game)
