@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -131,6 +132,12 @@ class PythonState final : public State {
     const Locked lock;
     const nb::object result = call(members().outcome);
     if (result.is_none()) return std::nullopt;
+    const bool has_one_number = rules_.values.kind == ValueKind::wdl || rules_.values.outputs == 1;
+    float own = 0;
+    if (has_one_number && (PyLong_CheckExact(result.ptr()) || PyFloat_CheckExact(result.ptr())) &&
+        nb::try_cast(result, own) && std::abs(own) <= rules_.values.bound) {
+      return PerPlayer{own, rules_.values.players == 2 ? -own : 0};
+    }
     return numbers_of(member("results_of")(result));
   }
 

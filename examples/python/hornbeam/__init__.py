@@ -1,6 +1,7 @@
 """Neural-net Monte Carlo tree search for chess, Go and games of your own."""
 
 from ._core import Error
+from .adapters import gymnasium, open_spiel
 from .conformance import check_game
 from .evaluator import (
     Evaluation,
@@ -16,6 +17,7 @@ from .game_files import import_game
 from .matches import MatchResult, MeanScore, Player, match, series
 from .options import Exploration, FirstPlay, Gumbel, Puct, Recompute, SearchOptions, Uct, Widening
 from .position import Position
+from .reanalysis import reanalyse
 from .report import MoveReport, Report
 from .search import Search
 from .search_batch import BatchResult, Leaves, SearchBatch
@@ -66,10 +68,13 @@ __all__ = [
     "from_torch",
     "games",
     "go_start",
+    "gymnasium",
     "import_game",
     "layout",
     "load",
     "match",
+    "open_spiel",
+    "reanalyse",
     "rollouts",
     "selfplay",
     "series",

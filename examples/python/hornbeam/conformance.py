@@ -96,9 +96,13 @@ class _Walk:
         move = chance.choice(moves)
         before = _appearance(members, state)
         self._line.append(members.move_text(state, move))
+        twin = position.copy()
         position.play(move)
+        twin.play(move)
         if _appearance(members, state) != before:
             raise Error("a move in a copy changes the original")
+        if _appearance(members, position.state) != _appearance(members, twin.state):
+            raise Error("play is not deterministic")
         return True
 
     def _check_encoding(self, state: Any, symmetry: int) -> None:
