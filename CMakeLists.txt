@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(hornbeam VERSION 0.1.0 LANGUAGES CXX
+project(hornbeam VERSION 0.1.0 LANGUAGES NONE
         DESCRIPTION "Header-only neural-net Monte Carlo tree search")
 
 option(HORNBEAM_BUILD_EXAMPLES "Build the engines and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -7,6 +7,11 @@ option(HORNBEAM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HORNBEAM_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(HORNBEAM_BUILD_PYTHON "Build the Python module, as `pip install .` does" OFF)
 option(HORNBEAM_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+
+if(HORNBEAM_BUILD_PYTHON)
+  include(cmake/require-compiler.cmake)
+endif()
+enable_language(CXX)
 
 include(GNUInstallDirs)
 include(cmake/hornbeam-dependencies.cmake)

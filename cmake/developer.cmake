@@ -36,6 +36,9 @@ if(HORNBEAM_SANITIZE)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/require-libraries.cmake)
+if(HORNBEAM_BUILD_PYTHON)
+  include(${CMAKE_CURRENT_LIST_DIR}/limit-jobs.cmake)
+endif()
 
 # Adds every folder below the current one that has a CMakeLists.txt.
 macro(hornbeam_add_subdirectories)
@@ -55,8 +58,19 @@ function(hornbeam_bundle_network target file function)
     COMMAND ${CMAKE_COMMAND} -DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/${file} -DOUTPUT=${source}
             -DFUNCTION=${function} -P ${script})
   target_sources(${target} PRIVATE ${source})
-  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -w)
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -w)
   if(HORNBEAM_INSTALL)
     install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DATADIR}/hornbeam)
+  endif()
+endfunction()
+
+# Installs a program with the library, or as a command of the wheel.
+function(hornbeam_install_program target)
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${hornbeam_onnx_LIBRARY_DIR})
+  if(HORNBEAM_INSTALL)
+    install(TARGETS ${target})
+  endif()
+  if(HORNBEAM_BUILD_PYTHON AND SKBUILD_SCRIPTS_DIR)
+    install(TARGETS ${target} DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
   endif()
 endfunction()

@@ -33,3 +33,5 @@ set_property(TARGET _core APPEND PROPERTY INSTALL_RPATH ${hornbeam_onnx_LIBRARY_
 install(TARGETS _core LIBRARY DESTINATION hornbeam COMPONENT python)
 install(FILES ../engines/chess/chess.safetensors ../engines/go/go.safetensors
         DESTINATION hornbeam/networks COMPONENT python OPTIONAL)
+
+include(${PROJECT_SOURCE_DIR}/cmake/game-packages.cmake)

@@ -14,18 +14,8 @@ endif()
 
 # What hornbeam-chess and hornbeam-go share. None of it is hot, and parsing the headers is most of
 # the cost, so it is built lightly optimised and, but for CLI11, as one translation unit.
-add_library(hornbeam_tools STATIC
-  json.cpp settings.cpp
-  backends/backends.cpp
-  cli/config.cpp cli/help.cpp cli/program.cpp cli/words.cpp
-  commands/analyze.cpp commands/bench.cpp commands/eval.cpp commands/selfplay.cpp
-  commands/selftest.cpp commands/selftest_random.cpp commands/stored_games.cpp commands/tune.cpp
-  match/child.cpp match/client.cpp match/command.cpp match/contestant.cpp match/engine_files.cpp
-  match/journal.cpp match/standings.cpp
-  system/cores.cpp system/destination.cpp system/interrupt.cpp system/line_reader.cpp
-  system/progress_bar.cpp system/terminal.cpp)
-set_target_properties(hornbeam_tools PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(cli/program.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0
+add_library(hornbeam_tools STATIC unity.cpp cli/program.cpp)
+set_source_files_properties(cli/program.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS HORNBEAM_VERSION="${PROJECT_VERSION}")
 target_compile_options(hornbeam_tools PRIVATE ${hornbeam_light_optimisation})
 target_include_directories(hornbeam_tools PUBLIC ${PROJECT_SOURCE_DIR}/examples)
@@ -41,11 +31,9 @@ else()
   set(system_sources system/console_posix.cpp match/process_posix.cpp)
 endif()
 target_sources(hornbeam_tools PRIVATE ${system_sources})
-set_source_files_properties(${system_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Apart from the rest, because unpacking the input planes is hot.
 target_sources(hornbeam_tools PRIVATE backends/onnx.cpp)
-set_source_files_properties(backends/onnx.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(NOT HORNBEAM_SANITIZE)
   set_source_files_properties(backends/onnx.cpp PROPERTIES COMPILE_OPTIONS -O2)
 endif()

@@ -5,6 +5,7 @@
 #include "python/core/bind_data.hpp"
 #include "python/core/bind_games.hpp"
 #include "python/core/bind_model.hpp"
+#include "python/core/bind_packages.hpp"
 #include "python/core/bind_play.hpp"
 #include "python/core/bind_search.hpp"
 
@@ -29,6 +30,7 @@ void bind(nb::module_& module) {
   const nb::exception<Error> error(module, "Error", PyExc_RuntimeError);
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(Shutdown::begin));
   bind_games(module);
+  bind_packages(module);
   bind_positions(module);
   bind_networks(module);
   bind_search(module);

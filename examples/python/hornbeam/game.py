@@ -1,4 +1,4 @@
-"""Games: those that come with the package, and those of your own."""
+"""Games: those that come with the package, those of other packages, and those of your own."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from . import _core, _packages
 from ._core import Error
 from ._members import Members
 
@@ -64,6 +64,7 @@ class Game(str):
     _core: Any
     _members: Members | None
     _recipe: Recipe
+    _encodes = True  # For a game in C++. In Python, its members know.
 
     def __new__(cls, source: object) -> Game:
         members = Members(_instance(source) if isinstance(source, type) else source)
@@ -111,15 +112,30 @@ def _built_in() -> dict[str, Any]:
     return dict(_core.games())
 
 
+@functools.cache
+def _installed(name: str) -> Game:
+    entry = _packages.entry_point(name)
+    if entry is None:
+        raise Error(f"there is no game {name!r}; there are {', '.join(games())}")
+    if not entry.attr:
+        core, encodes = _packages.compiled_game(entry)
+        game = Game._of(core, (as_game, (name,)))
+        game._encodes = encodes
+        return game
+    source = entry.load()
+    game = source if isinstance(source, Game) else Game(source)
+    if game != name:
+        raise Error(f"{entry.value} is called {game}, but its entry point is {name}")
+    return Game._of(game._core, (as_game, (name,)), game._members)
+
+
 def as_game(game: GameLike) -> str:
     """A `Game`, or the plain name of one that comes with the package."""
     if isinstance(game, Game):
         return game
     if not isinstance(game, str):
         return _game_of_class(game) if isinstance(game, type) else Game(game)
-    if game not in _built_in():
-        raise Error(f"there is no game {game!r}; there are {', '.join(games())}")
-    return game
+    return game if game in _built_in() else _installed(game)
 
 
 def core_of(game: GameLike) -> Any:
@@ -135,11 +151,14 @@ def members_of(game: str) -> Members | None:
 def require_encoding(game: str) -> None:
     if members := members_of(game):
         members.require_encoding()
+    elif isinstance(game, Game) and not game._encodes:
+        raise Error(f"{game} has no encoder, which a network needs")
 
 
 def games() -> list[str]:
-    """The names of the games that need no definition."""
-    return list(_built_in())
+    """The names of the games that need no definition: the built-in ones, then installed ones."""
+    installed = {entry.name for entry in _packages.entry_points()}
+    return [*_built_in(), *sorted(installed - _built_in().keys())]
 
 
 def layout(game: GameLike) -> Layout:

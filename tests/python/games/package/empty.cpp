@@ -1,0 +1,3 @@
+#include <python/core/package.hpp>
+
+hornbeam::python::Package hornbeam::python::package() { return {}; }
