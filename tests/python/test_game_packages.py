@@ -66,7 +66,9 @@ class Twins(FolderTest):
             self.assertEqual(replace(hb.layout(own), game=twin), hb.layout(twin))
             for make in (hb.rollouts, made_up_network):
                 with self.subTest(game=own, evaluator=make.__name__):
-                    first, second = (visits(hb.Position(g, "", moves), make(g)) for g in (own, twin))
+                    first, second = (
+                        visits(hb.Position(g, "", moves), make(g)) for g in (own, twin)
+                    )
                     self.assertEqual(first, second)
 
     def test_the_picture_is_the_games(self):
@@ -76,9 +78,9 @@ class Twins(FolderTest):
     def test_symmetries_reach_the_encoder(self):
         samples = []
         for game in ("four-in-a-row", "connect-four"):
-            store = hb.Store(self.folder / game)
-            options = hb.SelfplayOptions(games=2, visits=8, threads=1, seed=3)
-            hb.selfplay(hb.uniform(game), store, options, search=hb.SearchOptions(proofs="none"))
+            store = hb.Store(game, self.folder / game)
+            options = hb.SelfplayOptions(visits=8, search=hb.SearchOptions(proofs="none"))
+            hb.selfplay(hb.uniform(game), store, 2, options)
             window = hb.Window(game)
             window.update(store)
             samples.append(window.sample(32, seed=1))
@@ -99,7 +101,9 @@ class Kinds(unittest.TestCase):
         ]:
             end = hb.Position(game, "", ["0", "1", "1"])
             self.assertEqual((end.rewards, end.results), (rewards, results))
-            self.assertEqual((end.layout.value_kind, end.layout.value_outputs), ("returns", outputs))
+            self.assertEqual(
+                (end.layout.value_kind, end.layout.value_outputs), ("returns", outputs)
+            )
 
     def test_the_discount_is_the_games_own(self):
         report = hb.Search(hb.Position("coins", "", ["0", "0"])).run(hb.uniform("coins"), visits=20)
@@ -108,7 +112,7 @@ class Kinds(unittest.TestCase):
     def test_large_moves_a_start_and_keys(self):
         position = hb.Position("heap", "11", ["1"])
         self.assertEqual((position.legal_moves(), position.encode()[0].item()), (["2", "1"], 10))
-        search = hb.Search(position, hb.SearchOptions(graph=True))
+        search = hb.Search(position, hb.SearchOptions(recompute=hb.Recompute(transpositions=True)))
         report = search.run(hb.uniform("heap"), visits=1000)
         self.assertEqual(report.best_move, "1")
         self.assertGreater(report.transpositions, 0)
@@ -116,7 +120,9 @@ class Kinds(unittest.TestCase):
     def test_a_game_without_an_encoder_is_searched_but_has_no_network(self):
         position = hb.Position("bare-four", "", list("000000" + "445566"))
         self.assertEqual(position.legal_moves(), list("123456"))
-        self.assertEqual(hb.Search(position).run(hb.rollouts("bare-four"), visits=200).best_move, "3")
+        self.assertEqual(
+            hb.Search(position).run(hb.rollouts("bare-four"), visits=200).best_move, "3"
+        )
         with self.assertRaisesRegex(hb.Error, "bare-four has no encoder"):
             hb.from_function("bare-four", print)
 
