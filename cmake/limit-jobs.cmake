@@ -1,6 +1,7 @@
 # pip starts a compiler for each core, whatever the memory. This lets only as many run as fit.
 
-set(hornbeam_megabytes_per_job 2000)
+# With g++ 12 the largest file, the Go engine, takes 2,300.
+set(hornbeam_megabytes_per_job 2500)
 
 function(hornbeam_limit_jobs)
   cmake_host_system_information(RESULT megabytes QUERY AVAILABLE_PHYSICAL_MEMORY)

@@ -4,8 +4,11 @@ include_guard()
 # Sets `packages` to what the package manager calls the things in ARGN.
 function(hornbeam_package_names manager)
   set(python python3)
-  if(Python_VERSION_MINOR)
-    set(python python3.${Python_VERSION_MINOR})
+  if(Python.h IN_LIST ARGN)
+    find_package(Python QUIET COMPONENTS Interpreter)  # It may not be the system's default version.
+    if(Python_FOUND)
+      set(python python3.${Python_VERSION_MINOR})
+    endif()
   endif()
   set(managers      apt                dnf             conda)
   set(compiler      g++                gcc-c++         cxx-compiler)

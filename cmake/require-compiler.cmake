@@ -47,6 +47,7 @@ function(hornbeam_check_compiler)
 int main(int, char** words) {
   float number = std::bit_cast<float>(0);
   std::from_chars(words[0], words[0], number);
+  for (const int step : std::views::iota(0, 2) | std::views::reverse) number += step;
   std::atomic_ref<float>(number).store(1);
   return std::stop_token().stop_possible() + sizeof(std::jthread);
 }
