@@ -122,7 +122,7 @@ install_pytorch() {
     install_missing python3-venv:python python3-dev:
     python3 -m venv "$root/build/pytorch"
   fi
-  torch_pip install torch numpy tensorboard safetensors scikit-build-core nanobind "$@"
+  torch_pip install torch numpy tensorboard cloudpickle safetensors scikit-build-core nanobind "$@"
 }
 
 torch_pip() { PIP_ROOT_USER_ACTION=ignore "$torch_python" -m pip --quiet --disable-pip-version-check "$@" >&2; }

@@ -56,7 +56,7 @@ def _appearance(members: Members, state: Any) -> tuple[object, ...]:
     outcome = members.outcome(state)
     moves = members.moves_of(members.legal_moves(state)) if outcome is None else ()
     encoding = members.encodes and members.encode(state, 0)
-    return members.to_move(state), repr(outcome), repr(moves), members.text(state), encoding
+    return members.to_move(state), repr(outcome), len(moves), members.text(state), encoding
 
 
 class _Walk:

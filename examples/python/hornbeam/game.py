@@ -68,10 +68,9 @@ class Game(str):
 
     def __new__(cls, source: object) -> Game:
         members = Members(_instance(source) if isinstance(source, type) else source)
-        if members.name in _core.games():
+        if members.name in _built_in():
             raise Error(f"{members.name} comes with Hornbeam, so give your game another `name`")
-        again = source if isinstance(source, type) else members.start("")
-        return cls._of(_core.python_game(members), (as_game, (again,)), members)
+        return cls._of(_core.python_game(members), (as_game, (members.start(""),)), members)
 
     @classmethod
     def _of(cls, core: Any, recipe: Recipe, members: Members | None = None) -> Game:
@@ -102,11 +101,6 @@ def _instance(kind: type) -> object:
     return kind()
 
 
-@functools.lru_cache(64)
-def _game_of_class(kind: type) -> Game:
-    return Game(kind)
-
-
 @functools.cache
 def _built_in() -> dict[str, Any]:
     return dict(_core.games())
@@ -134,7 +128,7 @@ def as_game(game: GameLike) -> str:
     if isinstance(game, Game):
         return game
     if not isinstance(game, str):
-        return _game_of_class(game) if isinstance(game, type) else Game(game)
+        return Game(game)
     return game if game in _built_in() else _installed(game)
 
 
