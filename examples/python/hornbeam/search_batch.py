@@ -77,7 +77,9 @@ class SearchBatch:
             raise Error("a batch needs at least one position")
         self._game = given[0].game
         self._games = self._games_of(given)
-        if (members := members_of(self._game)) and not members.has_actions:
+        if (members := members_of(self._game)) is None:
+            require_encoding(self._game)
+        elif not members.has_actions:
             raise Error(f"{self._game} lacks `actions` (the policy's length), which a batch needs")
         self._options = replace(options or SearchOptions(), engine=False)
         self._core: Any = _core.search_batch([p._core for p in given], self._options._settled())

@@ -34,6 +34,8 @@ class Origin:
 
 
 class MoveKind(enum.IntEnum):
+    """Who has made a stored move."""
+
     DECISION = 0
     OUTCOME = 1
     """Of a chance event."""
@@ -43,6 +45,8 @@ class MoveKind(enum.IntEnum):
 
 @dataclass(frozen=True)
 class MoveRecord:
+    """One move of a stored game, with what its search has found."""
+
     action: int
     policy: Mapping[int, float] = field(default_factory=dict)
     """Weights by action; empty where there is nothing to learn."""
@@ -59,6 +63,8 @@ class MoveRecord:
 
 
 class Finish(enum.IntEnum):
+    """How a stored game has ended."""
+
     RULES = 0
     ADJUDICATED = 1
     UNFINISHED = 2
@@ -66,6 +72,8 @@ class Finish(enum.IntEnum):
 
 @dataclass(frozen=True)
 class GameRecord:
+    """One stored game."""
+
     number: int
     """Among the games of its origin's run and seed."""
     moves: Sequence[MoveRecord]
@@ -114,6 +122,7 @@ class Store:
 
     @property
     def games(self) -> int:
+        """How many it holds."""
         with self._guard(shared=True):
             return int(self._core.games())
 
@@ -134,10 +143,12 @@ class Store:
             return bool(self._core.has(seed, number))
 
     def chunks(self) -> dict[str, Origin]:
+        """The origin of each, by its name."""
         with self._guard(shared=True):
             return {name: Origin(*origin) for name, origin in self._core.chunks().items()}
 
     def read(self, chunk: str) -> list[GameRecord]:
+        """The games of one chunk; none if it has gone or is damaged."""
         with self._guard():
             return [_game_of(fields) for fields in self._core.read(chunk)]
 
@@ -147,5 +158,6 @@ class Store:
             return int(self._core.add(core_of(self.game), origin, games))
 
     def set_aside(self, chunk: str, reason: str) -> None:
+        """Moves a chunk to the folder `refused`, with the reason."""
         with self._guard():
             self._core.set_aside(chunk, reason)

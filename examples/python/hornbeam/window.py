@@ -73,20 +73,24 @@ class Window:
         self._guard = Guard("the window")
 
     def update(self, store: Store, *, newest_generation: int | None = None) -> None:
+        """Takes in the store's new games, up to that generation, and lets old ones go."""
         newest = 2**64 - 1 if newest_generation is None else newest_generation
         with self._guard(), store._guard():
             self._core.update(store._core, newest)
 
     @property
     def games(self) -> int:
+        """How many it holds."""
         return self._size(0)
 
     @property
     def positions(self) -> int:
+        """Those that it draws from."""
         return self._size(1)
 
     @property
     def memory_bytes(self) -> int:
+        """An upper bound on what its games take."""
         return self._size(2)
 
     def sample(self, rows: int, *, seed: int, out: Samples | None = None) -> Samples:
