@@ -141,10 +141,12 @@ class Names(FolderTest):
 
     def test_positions_are_unpickled_in_another_process(self):
         positions = [hb.Position("heap", "9", ["2"]), hb.Position("in-python", "", [1])]
+        (self.folder / "many_games.py").write_text("# It must not hide the library.")
         program = "import pickle, sys; print(pickle.load(sys.stdin.buffer))"
         output = subprocess.check_output(
             [sys.executable, "-B", "-c", program],
             input=pickle.dumps(positions),
+            cwd=self.folder,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         self.assertEqual(output.decode().strip(), repr(positions))

@@ -11,7 +11,7 @@ namespace hornbeam::python {
 
 inline void bind_packages(nb::module_& module) {
   module.attr("interface_stamp") = interface_stamp;
-  module.def("packaged_games", [](nb::int_ address) {
+  module.def("packaged_games", [](const nb::int_& address) {
     Package package;
     reinterpret_cast<void (*)(Package*)>(PyLong_AsVoidPtr(address.ptr()))(&package);
     nb::list games;

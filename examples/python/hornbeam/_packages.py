@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+import importlib.machinery
 import importlib.util
+import os
 from typing import TYPE_CHECKING, Any
 
 from . import _core
@@ -43,7 +45,12 @@ def compiled_game(entry: EntryPoint) -> tuple[Any, bool]:
 
 def _library_of(entry: EntryPoint) -> str:
     """It is named like an extension module, so that Python can find it, but is never imported."""
-    importlib.invalidate_caches()
+    # The package's own file comes first, since a script of the same name would hide it.
+    for suffix in importlib.machinery.EXTENSION_SUFFIXES:
+        file = entry.module.replace(".", "/") + suffix
+        if entry.dist and os.path.isfile(path := str(entry.dist.locate_file(file))):
+            return os.path.abspath(path)
+    importlib.invalidate_caches()  # After `pip install --editable` it is somewhere else.
     try:
         spec = importlib.util.find_spec(entry.module)
     except ModuleNotFoundError:
