@@ -1,7 +1,7 @@
 # pip starts a compiler for each core, whatever the memory. This lets only as many run as fit.
 
 # With g++ 12 the largest file, the Go engine, takes 2,300.
-set(hornbeam_megabytes_per_job 2500)
+set(HORNBEAM_MB_PER_JOB 2500 CACHE STRING "The memory to allow for each compiler that pip starts")
 
 function(hornbeam_limit_jobs)
   cmake_host_system_information(RESULT megabytes QUERY AVAILABLE_PHYSICAL_MEMORY)
@@ -33,9 +33,11 @@ function(hornbeam_limit_jobs)
     endif()
   endforeach()
 
-  math(EXPR jobs "${megabytes} / ${hornbeam_megabytes_per_job}")
+  math(EXPR jobs "${megabytes} / ${HORNBEAM_MB_PER_JOB}")
   if(jobs LESS 1)
     set(jobs 1)
+    # It collects its garbage sooner: that file then takes 1,450 MB, and a sixth more time.
+    add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-expand=20>)
   endif()
   message(STATUS "With ${megabytes} MB of memory, at most ${jobs} files are compiled at once")
   set_property(GLOBAL APPEND PROPERTY JOB_POOLS hornbeam_compile=${jobs})
