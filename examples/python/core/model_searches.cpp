@@ -155,8 +155,8 @@ class Searches final : public ModelSearches {
                               .visits = plan_.simulations,
                               .c_visit = plan_.c_visit,
                               .c_scale = plan_.c_scale,
-                              .has_illegal_moves = false,
-                              .noise = {noise.begin(), noise.end()}};
+                              .noise = {noise.begin(), noise.end()},
+                              .has_illegal_moves = false};
     }
     search.reset({plan_.actions, plan_.outcomes});
     search.set_options(options);

@@ -121,6 +121,7 @@ class Config:
         return Config(game=game, **(usual | settings))
 
     def openings(self) -> list[Position]:
+        """Where its games begin: one for each size of board in Go, and otherwise the start."""
         if self.game != "go":
             return [Position(self.game)]
         sizes = [size.strip() for size in self.sizes.split(",")]
@@ -131,6 +132,7 @@ class Config:
         ]
 
     def selfplay_options(self, seed: int, threads: int) -> SelfplayOptions:
+        """Those that its generations are played with."""
         return SelfplayOptions(
             seed=seed,
             visits=self.visits,

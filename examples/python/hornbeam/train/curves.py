@@ -16,7 +16,7 @@ class Observer:
     """Is told of a run's figures as they come. Each name is like "loss/policy"."""
 
     def record(self, step: int, figures: Mapping[str, float]) -> None:
-        pass
+        """Some figures, as they are at this step of training."""
 
     def played(self, more: SelfplayProgress) -> None:
         """Called often during self-play, with the counts since the last call; on any thread."""
@@ -29,7 +29,7 @@ class Observer:
         return False
 
     def close(self) -> None:
-        pass
+        """Ends its work. The trainer closes only the observers that it has made."""
 
 
 class TensorBoard(Observer):
