@@ -290,7 +290,7 @@ class Faults(unittest.TestCase):
             (Nim, {"__init__": lambda self: Nim.__init__(self, random.randrange(9, 99))}, "starts"),
             (Nim, {"legal_moves": lambda self: [1, None]}, "lists None"),
             (Nim, {"legal_moves": lambda self: [object()]}, "needs `==`"),
-            (Coins, {"coins": [1] * 9, "__init__": lambda self: None, "to_move": 0}, "original"),
+            (Coins, {"coins": [1] * 4, "__init__": lambda self: None, "to_move": 0}, "original"),
             (Nim, {"actions": 3}, "its move 3 is not a number from 0 to 2"),
             (TicTacToe, {"copy": shallow}, "changes the original"),
             (TicTacToe, {"action": lambda self, move: move[0]}, "two legal moves have the action"),

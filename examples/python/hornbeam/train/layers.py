@@ -26,6 +26,7 @@ class Affine(nn.Module):
         self.bias = nn.Parameter(torch.zeros(len(scale)), learn)
 
     def forward(self, x: Tensor) -> Tensor:
+        """The same shape as `x`, whose second axis is the channels."""
         return torch.addcmul(_per_channel(self.bias, x), x, _per_channel(self.weight, x))
 
 
@@ -39,6 +40,7 @@ class Gather(nn.Module):
         self.register_buffer("indices", torch.tensor(indices), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
+        """Those channels of `x`, in the order of `indices`."""
         return x.index_select(1, self.indices)
 
 
@@ -46,6 +48,7 @@ class Pool(nn.Module):
     """Spatial to flat: the means, the means scaled by the board's size, and the maxima."""
 
     def forward(self, x: Tensor) -> Tensor:
+        """From [row, channel, y, x] to [row, 3 * channel]."""
         mean = x.mean((2, 3))
         size = (math.sqrt(x.shape[2] * x.shape[3]) - 14) / 10
         return torch.cat(
@@ -57,6 +60,7 @@ class Flatten(nn.Module):
     """Spatial to flat, point by point. `nn.Flatten` goes channel by channel instead."""
 
     def forward(self, x: Tensor) -> Tensor:
+        """From [row, channel, y, x] to [row, y * x * channel]."""
         return x.permute(0, 2, 3, 1).flatten(1)
 
 
@@ -64,6 +68,7 @@ class Spread(nn.Module):
     """Repeats a flat tensor at every point, so that it can meet a spatial one."""
 
     def forward(self, x: Tensor) -> Tensor:
+        """From [row, channel] to a shape that adds to [row, channel, y, x]."""
         return x[:, :, None, None]
 
 
@@ -75,5 +80,6 @@ class Pairs(nn.Module):
         self.scale = scale
 
     def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
+        """From two of [row, channel, y, x] to [row, y * x, y, x]."""
         products = queries.flatten(2).transpose(1, 2) @ keys.flatten(2) * self.scale
         return products.view(len(products), *queries.shape[2:], -1).permute(0, 3, 1, 2)

@@ -169,6 +169,7 @@ class Network(nn.Module):
         self.heads = {"chess": ChessHeads, "go": GoHeads}.get(game, BoardHeads)(shape, channels)
 
     def forward(self, planes: Tensor, numbers: Tensor) -> Outputs:
+        """The outputs by name, for planes of [row, plane, y, x] and globals of [row, global]."""
         x = self.stem(planes)
         if self.globals is not None:
             x = x + self.globals(numbers)
