@@ -4,7 +4,6 @@
 Needs hornbeam, jax and mctx. Run it on one core, with `taskset -c 0`. Speeds are simulations a
 second, without JAX's compilation. mctx is compiled whole, and ours both ways.
 """
-# mypy: disable-error-code="import-not-found"
 
 import argparse
 import os

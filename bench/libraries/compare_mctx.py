@@ -83,11 +83,15 @@ def print_row(name: str, gumbel: bool, simulations: int, rounds: int) -> None:
             speeds[task].append(speed(task))
     medians = {task: statistics.median(each) for task, each in speeds.items()}
     batch, peer = max(theirs.items(), key=lambda item: medians[item[1]])
-    ratios = [a / b for a, b in zip(speeds[ours], speeds[peer], strict=True)]
+
+    def ratio(other: Task) -> str:
+        each = [a / b for a, b in zip(speeds[ours], speeds[other], strict=True)]
+        return f"{statistics.median(each):.1f} ({min(each):.1f} to {max(each):.1f})"
+
     print(
         f"| {name} | {'Gumbel' if gumbel else 'PUCT'} | {simulations} | {medians[ours]:,.0f} "
-        f"| {medians[peer]:,.0f} | {batch} | {differs:.1%} "
-        f"| {statistics.median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f}) |",
+        f"| {medians[peer]:,.0f} at {batch} | {ratio(peer)} | {ratio(theirs[POSITIONS])} "
+        f"| {differs:.1%} |",
         flush=True,
     )
 
@@ -101,8 +105,8 @@ def main() -> None:
         parser.error("--rounds must be at least 1")
     if len(os.sched_getaffinity(0)) > 1:
         parser.error("JAX would take more cores than Hornbeam. Run this with `taskset -c 0`.")
-    print("| Network | Rule | Simulations | Hornbeam | mctx | Its batch | Differ | Ratio (range) |")
-    print("| --- | --- | ---: | ---: | ---: | ---: | ---: | --- |")
+    print("| Network | Rule | Simulations | Hornbeam | mctx | Ratio | At 256 | Other visits |")
+    print("| --- | --- | ---: | ---: | ---: | --- | --- | ---: |")
     for name in arguments.networks:
         for gumbel in (False, True):
             for simulations in (32, 200):
