@@ -99,7 +99,6 @@ def searcher(
         bounds = partial(mctx.qtransform_by_min_max, min_value=-1.0, max_value=1.0)
         policy = partial(mctx.muzero_policy, dirichlet_fraction=0.0, qtransform=bounds)
 
-    @jax.jit
     def search(roots: Array) -> Array:
         logits, values = _judge(network, roots)
         return policy(
@@ -111,6 +110,7 @@ def searcher(
             invalid_actions=~roots.legal_action_mask,
         ).search_tree.children_visits[:, 0]
 
+    compiled = jax.jit(search)
     firsts = range(0, len(states.terminated), batch)
     parts = [jax.tree.map(lambda x, i=first: x[i : i + batch], states) for first in firsts]
-    return lambda: np.concatenate([search(part) for part in parts])
+    return lambda: np.concatenate([compiled(part) for part in parts])

@@ -106,7 +106,7 @@ class PositionOf final : public AnyPosition {
   }
 
   [[nodiscard]] std::string text() const override {
-    const std::string drawn = spec_->picture ? spec_->picture(position) : "";
+    std::string drawn = spec_->picture ? spec_->picture(position) : "";
     if (!drawn.empty()) return drawn;
     return layout().game + " after " + std::to_string(opening.moves.size()) + " moves";
   }

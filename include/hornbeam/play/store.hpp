@@ -37,11 +37,11 @@ class Store {
  public:
   /// Is called between chunks, and may throw to end a long call.
   using Poll = std::function<void()>;
+  static void no_poll() {}
 
   /// Makes the folder if need be. Throws if it holds chunks of another game or of a later version.
-  Store(
-      std::string game, std::filesystem::path folder, StoreOptions options = {},
-      const Poll& poll = [] {})
+  Store(std::string game, std::filesystem::path folder, StoreOptions options = {},
+        const Poll& poll = no_poll)
       : folder_(std::move(folder)), game_(std::move(game)), warn_(std::move(options.on_warning)) {
     std::error_code error;
     std::filesystem::create_directories(folder_, error);
@@ -55,7 +55,7 @@ class Store {
   }
 
   /// Takes in what others have added or removed. Damaged chunks are set aside.
-  void refresh(const Poll& poll = [] {}) {
+  void refresh(const Poll& poll = no_poll) {
     const std::set<std::string> names = list();
     bool counted =
         std::erase_if(index_, [&](const auto& entry) { return !names.contains(entry.first); }) == 0;

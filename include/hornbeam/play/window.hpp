@@ -55,8 +55,8 @@ class Window {
   /// Takes in the store's new games up to that generation, and lets old ones go. A chunk whose
   /// games break the rules is set aside. If `poll` throws, nothing can be drawn until the next
   /// update.
-  void update(
-      Store& store, std::uint64_t newest_generation = UINT64_MAX, const Store::Poll& poll = [] {}) {
+  void update(Store& store, std::uint64_t newest_generation = UINT64_MAX,
+              const Store::Poll& poll = Store::no_poll) {
     if (store.game() != layout_.game) {
       throw Error("a window for " + layout_.game + " cannot take games of " + store.game());
     }

@@ -164,11 +164,12 @@ class Observer:
 
     def encode(self, observation: Any, numbers: Floats) -> Floats | tuple[Floats, Floats]:
         """Before the reset there is no observation, and its place holds zeros."""
+        flat: Floats
         if observation is None:
             flat = np.zeros(gymnasium.spaces.flatdim(self._space), np.float32)
         else:
             flat = np.asarray(gymnasium.spaces.flatten(self._space, observation), np.float32)
-        flat = flat / np.float32(self._scale)
+        flat = np.divide(flat, self._scale, dtype=np.float32)
         if not self._is_board:
             return np.concatenate([flat, numbers])
         planes = flat.reshape(self._space.shape)
