@@ -6,6 +6,7 @@ import hashlib
 import importlib
 import importlib.util
 import sys
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
@@ -23,11 +24,11 @@ def import_game(text: str) -> str:
     if kind in ("open_spiel", "gymnasium") and rest:
         return as_game(getattr(sys.modules[__package__], kind)(rest))
     place, _, name = text.rpartition(":")
-    if text.endswith(".py"):
+    if text.lower().endswith(".py"):
         raise Error(f"{text}: say which class is the game, as in {text}:MyGame")
     if not place:
         return as_game(text)
-    is_file = place.endswith(".py")
+    is_file = place.lower().endswith(".py")
     module = _run_file(Path(place)) if is_file else _import(place)
     if not hasattr(module, name):
         own = [n for n, x in vars(module).items() if isinstance(x, type) and hasattr(x, "play")]
@@ -54,7 +55,7 @@ def _run_file(path: Path) -> ModuleType:
     path = path.resolve()
     name = f"_hornbeam_file_{hashlib.sha256(bytes(path)).hexdigest()[:16]}"
     if name not in sys.modules:
-        spec = importlib.util.spec_from_file_location(name, path)
+        spec = importlib.util.spec_from_loader(name, SourceFileLoader(name, str(path)))
         assert spec and spec.loader
         sys.modules[name] = module = importlib.util.module_from_spec(spec)
         sys.path.append(str(path.parent))
