@@ -18,7 +18,7 @@ from .. import _core
 from .._core import Error
 from .._extras import require
 from ..game import games
-from ..game_files import _import, _run_file, import_game
+from ..game_files import import_game, module_at
 from .config import Config, best_file, plain_settings
 from .curves import Observer
 from .players import Players
@@ -99,8 +99,7 @@ def _own(arguments: argparse.Namespace, flag: str) -> Any:
     place, _, name = text.rpartition(":")
     if not place:
         raise Error(f"--{flag} must be like FILE.py:NAME or MODULE:NAME, not {text!r}")
-    module = _run_file(Path(place)) if place.endswith(".py") else _import(place)
-    if (found := getattr(module, name, None)) is None:
+    if (found := getattr(module_at(place), name, None)) is None:
         raise Error(f"{place}: has no `{name}`")
     return found
 

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from .._core import Error
-from ..game_files import _run_file
+from ..game_files import files_run, run_file
 
 Result = TypeVar("Result")
 Call = Callable[[Callable[[Any], None]], Result]
@@ -55,12 +55,6 @@ def _send(pipe: IO[bytes], message: object) -> None:
     pipe.flush()
 
 
-def _users_files() -> list[str]:
-    """Those that `import_game` has run, which no other process can import by name."""
-    modules = list(sys.modules.items())
-    return [str(module.__file__) for name, module in modules if name.startswith("_hornbeam_file_")]
-
-
 class Processes:
     """They start when they are first needed."""
 
@@ -78,7 +72,7 @@ class Processes:
             while len(self._children) < len(calls):
                 self._start()
             for place, call in enumerate(packed):
-                self._tell(place, (_users_files(), call))
+                self._tell(place, (files_run(), call))
             return self._collect(len(calls), news)
         except BaseException:
             self.close()
@@ -196,7 +190,7 @@ def _outcome(files: Sequence[str], packed: bytes, tell: Callable[[Any], None]) -
     try:
         for file in files:
             with suppress(Error):  # If it has been removed and is needed, unpickling says so.
-                _run_file(Path(file))
+                run_file(Path(file))
         call = pickle.loads(packed)
     except Exception as error:
         return "unportable", f"{type(error).__name__}: {error}"
