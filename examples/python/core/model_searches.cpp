@@ -124,7 +124,7 @@ class Searches final : public ModelSearches {
     const std::vector<float> zeros(searches_.size() * plan_.actions);
     ModelSummary all{zeros, zeros, zeros, {}, {}};
     for (std::size_t i = 0; i < searches_.size(); ++i) {
-      const Report<Latent> report = searches_[i].report();
+      const Report<Latent> report = searches_[i].report(1);
       all.values.push_back(report.value);
       all.best.push_back(report.best_move);
       for (const MoveReport<Latent>& move : report.moves) {

@@ -72,8 +72,9 @@ class SearchBatchOf final : public AnySearchBatch {
   }
 
   void apply(std::span<const float> logits, std::span<const float> values) override {
+    const std::vector<ArrayRow>& all = inputs();
     for (std::size_t row = 0; row < batch_->size(); ++row)
-      reader_.read(inputs()[row], logits, values, row, batch_->results()[row]);
+      reader_.read(all[row], logits, values, row, batch_->results()[row]);
     batch_->apply();
   }
 

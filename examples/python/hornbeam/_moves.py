@@ -1,5 +1,6 @@
 """The moves of a game written in Python, which may be any objects."""
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral
 from typing import Any, NoReturn
@@ -28,6 +29,10 @@ def as_key(move: Any) -> Any:
 class MoveMembers(Reader):
     legal_moves: Callable[[Any], Any]
 
+    @functools.cached_property
+    def _names_moves(self) -> bool:
+        return self._has("move_text")
+
     def refuse_none(self) -> NoReturn:
         advice = 'That stands for no move at all, so give a pass another name, such as "pass".'
         raise Error(f"{self._class}.legal_moves lists None. {advice}")
@@ -40,7 +45,7 @@ class MoveMembers(Reader):
         return tuple(sorted(given) if isinstance(given, set | frozenset) else given)
 
     def move_text(self, state: Any, move: Any) -> str:
-        return str(state.move_text(move) if self._has("move_text") else move)
+        return str(state.move_text(move) if self._names_moves else move)
 
     def find(self, state: Any, legal: Sequence[Any], given: Any) -> int | None:
         """A move's place among the legal ones. It may also be given as its text."""

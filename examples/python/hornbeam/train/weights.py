@@ -120,7 +120,9 @@ def _probed_positions(config: Config) -> list[Position]:
     chance, positions = random.Random(0), []
     for _ in range(_PROBED_GAMES):
         position = config.openings()[0]
-        while position.results is None and len(position.moves) < _PROBED_MOVES:
+        for _ in range(_PROBED_MOVES):
+            if position.results is not None:
+                break
             positions.append(position.copy())
             is_chance = position.is_chance
             position.play(
