@@ -24,6 +24,7 @@ from mctx_search import (
     searcher,
     states_after,
 )
+from ratios import ratio_text
 
 import hornbeam as hb
 
@@ -83,14 +84,10 @@ def print_row(name: str, gumbel: bool, simulations: int, rounds: int) -> None:
             speeds[task].append(speed(task))
     medians = {task: statistics.median(each) for task, each in speeds.items()}
     batch, peer = max(theirs.items(), key=lambda item: medians[item[1]])
-
-    def ratio(other: Task) -> str:
-        each = [a / b for a, b in zip(speeds[ours], speeds[other], strict=True)]
-        return f"{statistics.median(each):.1f} ({min(each):.1f} to {max(each):.1f})"
-
+    at_best, at_all = (ratio_text(speeds[ours], speeds[task]) for task in (peer, theirs[POSITIONS]))
     print(
         f"| {name} | {'Gumbel' if gumbel else 'PUCT'} | {simulations} | {medians[ours]:,.0f} "
-        f"| {medians[peer]:,.0f} at {batch} | {ratio(peer)} | {ratio(theirs[POSITIONS])} "
+        f"| {medians[peer]:,.0f} at {batch} | {at_best} | {at_all} "
         f"| {differs:.1%} |",
         flush=True,
     )

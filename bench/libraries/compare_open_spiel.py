@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 import pyspiel
+from ratios import ratio_text
 
 GAMES = {"pig": 100, "short_pig": 10}
 SECONDS = 0.5
@@ -48,11 +49,10 @@ def print_row(program: Path, name: str, simulations: int, rounds: int) -> None:
     (_, own_value), (_, peer_value) = pairs[0]
     if abs(own_value - peer_value) > 0.15:
         sys.exit(f"the two value {name} at {own_value:.2f} and {peer_value:.2f}: not the same game")
-    ratios = [own[0] / peer[0] for own, peer in pairs]
-    own, peer = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
+    speeds = [[pair[side][0] for pair in pairs] for side in (0, 1)]
+    own, peer = map(statistics.median, speeds)
     print(
-        f"| {GAMES[name]} | {simulations:,} | {own:,.0f} | {peer:,.0f} "
-        f"| {statistics.median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f}) |",
+        f"| {GAMES[name]} | {simulations:,} | {own:,.0f} | {peer:,.0f} | {ratio_text(*speeds)} |",
         flush=True,
     )
 

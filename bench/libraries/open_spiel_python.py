@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 import pyspiel
 from open_spiel.python.algorithms import mcts
+from ratios import ratio_text
 
 import hornbeam as hb
 
@@ -177,11 +178,11 @@ def print_row(rules: type, name: str, simulations: int, arguments: argparse.Name
     own_evaluator, peer_evaluator = EVALUATORS[name]
     sides = ours(rules, own_evaluator, simulations), theirs(rules, peer_evaluator, simulations)
     pairs = [[rate(side, arguments.seconds) for side in sides] for _ in range(arguments.rounds)]
-    ratios = [own / peer for own, peer in pairs]
-    own, peer = map(statistics.median, zip(*pairs, strict=True))
+    speeds = list(zip(*pairs, strict=True))
+    own, peer = map(statistics.median, speeds)
     print(
         f"| {rules.__name__} | {name} | {simulations:,} | {own:,.0f} | {peer:,.0f} "
-        f"| {statistics.median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f}) |",
+        f"| {ratio_text(*speeds)} |",
         flush=True,
     )
 

@@ -70,7 +70,11 @@ class Game(str):
         members = Members(_instance(source) if isinstance(source, type) else source)
         if members.name in _built_in():
             raise Error(f"{members.name} comes with Hornbeam, so give your game another `name`")
-        return cls._of(_core.python_game(members), (as_game, (members.start(""),)), members)
+        return cls._in_python(members, (as_game, (members.start(""),)))
+
+    @classmethod
+    def _in_python(cls, members: Members, recipe: Recipe) -> Game:
+        return cls._of(_core.python_game(members), recipe, members)
 
     @classmethod
     def _of(cls, core: Any, recipe: Recipe, members: Members | None = None) -> Game:

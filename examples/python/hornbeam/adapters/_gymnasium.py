@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .. import _core
 from .._arrays import require_positive
 from .._copying import bytes_apart
 from .._core import Error
@@ -61,7 +60,7 @@ def gymnasium(
     require_positive(samples=samples, resets=resets)
     if max(samples, resets) > MOST_ACTIONS:
         raise Error(f"samples and resets must be at most {MOST_ACTIONS}")
-    if actions is not None:  # As lists, since recipes are compared.
+    if actions is not None:  # Copies, which the caller cannot change later.
         actions = [x.tolist() if isinstance(x, np.ndarray) else copy.deepcopy(x) for x in actions]
     settings = _Settings(actions, discount, samples, resets, seed)
     if isinstance(source, str):
@@ -104,7 +103,7 @@ def _game(env: Any, name: str, observation: Any, reset: bool, settings: _Setting
     if observation is None and not reset:  # Only now, since the shapes come from an encoding.
         members.start("").lose_observation()
     recipe = (_game, (env, name, observation, reset, settings))
-    return Game._of(_core.python_game(members), recipe, members)
+    return Game._in_python(members, recipe)
 
 
 def _class_of(env: Any, name: str, settings: _Settings) -> type[Episode]:

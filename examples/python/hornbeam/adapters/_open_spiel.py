@@ -11,7 +11,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .. import _core
 from .._core import Error
 from .._encoding import MOST_ACTIONS
 from .._extras import require
@@ -42,7 +41,7 @@ def open_spiel(source: Any) -> Game:
     else:
         kind = type(source).__name__
         raise Error(f"open_spiel takes a text, a pyspiel.Game or a pyspiel.State, not {kind}")
-    # A text makes games equal however they were spelt. A game in Python may need its module.
+    # Another process loads a text. For a game in Python, it may need the object and its module.
     by_text = game is not source or type(game).__module__ == "pyspiel"
     return _game(game, None, _text_of(game) if by_text else game)
 
@@ -56,7 +55,7 @@ def _game(game: Any, start: Any, source: Any) -> Game:
     _require_searchable(game)
     start = game.new_initial_state() if start is None else start
     members = Members(_class_of(game, start)(start))
-    return Game._of(_core.python_game(members), (open_spiel, (source,)), members)
+    return Game._in_python(members, (open_spiel, (source,)))
 
 
 def _load(text: str) -> Any:

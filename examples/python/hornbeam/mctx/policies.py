@@ -42,9 +42,9 @@ def muzero_policy(
 
     The weights are the shares of the visits, and the action is drawn by visits^(1 / temperature).
     """
-    numbers = settings_of(qtransform, qtransform_by_parent_and_siblings, qtransform_by_min_max)
-    numbers |= {"dirichlet_fraction": dirichlet_fraction, "dirichlet_alpha": dirichlet_alpha}
-    numbers |= {"pb_c_init": pb_c_init, "pb_c_base": pb_c_base, "temperature": temperature}
+    numbers = _puct_numbers(
+        qtransform, dirichlet_fraction, dirichlet_alpha, pb_c_init, pb_c_base, temperature
+    )
     limits = Limits(num_simulations, invalid_actions, max_depth)
     return run(params, rng_key, root, [recurrent_fn], limits, numbers, loop_fn)
 
@@ -104,9 +104,22 @@ def stochastic_muzero_policy(
     and such an embedding, and returns a `ChanceRecurrentFnOutput` and an embedding like the root's.
     A simulation makes one step of either kind, and `max_depth` counts both.
     """
-    numbers = settings_of(qtransform, qtransform_by_parent_and_siblings, qtransform_by_min_max)
-    numbers |= {"dirichlet_fraction": dirichlet_fraction, "dirichlet_alpha": dirichlet_alpha}
-    numbers |= {"pb_c_init": pb_c_init, "pb_c_base": pb_c_base, "temperature": temperature}
+    numbers = _puct_numbers(
+        qtransform, dirichlet_fraction, dirichlet_alpha, pb_c_init, pb_c_base, temperature
+    )
     functions = [decision_recurrent_fn, chance_recurrent_fn]
     limits = Limits(num_simulations, invalid_actions, max_depth)
     return run(params, rng_key, root, functions, limits, numbers, loop_fn)
+
+
+def _puct_numbers(
+    qtransform: QTransform,
+    fraction: float,
+    alpha: float,
+    c_init: float,
+    c_base: float,
+    temperature: float,
+) -> dict[str, Any]:
+    numbers = settings_of(qtransform, qtransform_by_parent_and_siblings, qtransform_by_min_max)
+    numbers |= {"dirichlet_fraction": fraction, "dirichlet_alpha": alpha}
+    return numbers | {"pb_c_init": c_init, "pb_c_base": c_base, "temperature": temperature}
