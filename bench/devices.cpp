@@ -8,6 +8,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/games/chess/position.hpp"
 #include "hornbeam/hornbeam.hpp"
 
@@ -94,7 +95,7 @@ void many_searches(benchmark::State& state, const std::vector<double>& speeds, d
                    std::size_t games) {
   const Pool pool = make_pool(speeds, capacity, 64);
   measure_feeding(state, pool, capacity, [&] {
-    const std::jthread other([&] { self_play(pool, games / 2, games); });
+    const hornbeam::JoiningThread other([&] { self_play(pool, games / 2, games); });
     self_play(pool, games / 2, 0);
   });
 }

@@ -11,6 +11,8 @@
 #include <hornbeam/core/returns.hpp>
 #include <hornbeam/core/seconds.hpp>
 #include <hornbeam/core/skipped.hpp>
+#include <hornbeam/core/stop.hpp>
+#include <hornbeam/core/threads.hpp>
 #include <hornbeam/core/traits.hpp>
 #include <hornbeam/core/version.hpp>
 #include <hornbeam/eval/cached.hpp>

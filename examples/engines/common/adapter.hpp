@@ -6,11 +6,11 @@
 #include <iostream>
 #include <memory>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "hornbeam/core/stop.hpp"
 #include "hornbeam/eval/evaluate.hpp"
 #include "hornbeam/search/picture_dot.hpp"
 #include "hornbeam/search/picture_html.hpp"
@@ -117,7 +117,7 @@ class WorkbenchOf final : public Workbench {
     auto search = open_search(positions_.at(position), settings, keeping.load);
     kept_visits_ = search.root().visits();
     RunOptions<G> options = run_options<G>(settings, limits);
-    std::stop_source stop;
+    StopSource stop;
     options.stop = stop.get_token();
     options.progress = [&](const Report<G>& report) {
       if (caught_interrupt() != 0) stop.request_stop();

@@ -1,13 +1,12 @@
 #include "engines/common/json.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <iostream>
 
 #include "hornbeam/core/error.hpp"
 
 #include "engines/common/cli/words.hpp"
+#include "engines/common/io/text.hpp"
 
 namespace hornbeam::tools {
 namespace {
@@ -46,11 +45,7 @@ std::string json_text(const Json& json) {
 void print_json(const Json& json) { std::cout << json_text(json) << '\n' << std::flush; }
 
 double json_number(float number) {
-  std::array<char, 32> text{};
-  const char* end = std::to_chars(text.data(), text.data() + text.size(), number).ptr;
-  double shortest = number;
-  std::from_chars(text.data(), end, shortest);
-  return shortest;
+  return parse_number<double>(number_text(number)).value_or(number);
 }
 
 }  // namespace hornbeam::tools

@@ -3,10 +3,11 @@
 #include <deque>
 #include <memory>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "hornbeam/core/stop.hpp"
 
 #include "python/core/describe.hpp"
 #include "python/core/network_of.hpp"
@@ -40,7 +41,7 @@ class SearchOf final : public AnySearch {
                           .repeatable = limits.repeatable,
                           .stop_when_forced = limits.stop_when_forced};
     if (limits.seconds) options.time = Seconds(*limits.seconds);
-    std::stop_source stop;
+    StopSource stop;
     options.stop = stop.get_token();
     options.progress_interval = Seconds(std::min(limits.progress_seconds, 0.1));
     Seconds told{};

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "hornbeam/core/game.hpp"
+#include "hornbeam/core/number_text.hpp"
 #include "hornbeam/core/random.hpp"
 
 namespace hornbeam {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <charconv>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -51,12 +49,6 @@ void in_rows_of(std::span<const std::size_t> origins, Work work) {
       throw fault.in_row(origins[*row]);
     throw;
   }
-}
-
-/// In the fewest digits that tell it from others.
-inline std::string number_text(float number) {
-  std::array<char, 32> digits{};
-  return {digits.data(), std::to_chars(digits.data(), &digits.back(), number).ptr};
 }
 
 }  // namespace hornbeam::detail

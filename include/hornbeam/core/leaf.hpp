@@ -16,6 +16,7 @@
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/game.hpp"
 #include "hornbeam/core/leaf_notes.hpp"
+#include "hornbeam/core/number_text.hpp"
 
 namespace hornbeam {
 

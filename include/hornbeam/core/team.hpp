@@ -4,9 +4,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <stop_token>
 #include <thread>
 #include <vector>
+
+#include "hornbeam/core/threads.hpp"
 
 namespace hornbeam::detail {
 
@@ -70,12 +71,11 @@ class Team {
 
   /// For a caller that evaluates alone while the threads that it was given are not running: starts
   /// all but one of them, which help until they are destroyed.
-  [[nodiscard]] std::vector<std::jthread> start_helpers(std::size_t threads) {
-    std::vector<std::jthread> helpers;
+  [[nodiscard]] std::vector<JoiningThread> start_helpers(std::size_t threads) {
+    std::vector<JoiningThread> helpers;
     while (helpers.size() + 1 < threads) {
-      helpers.emplace_back([this](const std::stop_token& stop) {
-        help_until([&stop] { return stop.stop_requested(); });
-      });
+      helpers.emplace_back(
+          [this](const StopToken& stop) { help_until([&stop] { return stop.stop_requested(); }); });
     }
     return helpers;
   }

@@ -6,6 +6,7 @@
 
 #include "hornbeam/core/chance.hpp"
 #include "hornbeam/core/game.hpp"
+#include "hornbeam/core/number_text.hpp"
 
 // How a value gets from the position after a move to the one before it, where values are returns.
 namespace hornbeam::detail {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "hornbeam/core/game_fault.hpp"
+#include "hornbeam/core/number_text.hpp"
 
 namespace hornbeam {
 

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
 #include "hornbeam/core/feeder.hpp"
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/eval/batch_queue.hpp"
 #include "hornbeam/eval/device.hpp"
 
@@ -102,7 +102,7 @@ class RunningPool final : public Dispatcher<G>,
   }
 
   std::atomic<std::size_t> turn_ = 0;
-  std::vector<std::jthread> threads_;
+  std::vector<JoiningThread> threads_;
 };
 
 }  // namespace detail

@@ -52,8 +52,8 @@ struct FileStamp {
 
   static FileStamp of(const std::filesystem::path& path) {
     std::error_code absent;
-    return {std::filesystem::file_size(path, absent),
-            std::filesystem::last_write_time(path, absent).time_since_epoch().count()};
+    const auto written = std::filesystem::last_write_time(path, absent).time_since_epoch();
+    return {std::filesystem::file_size(path, absent), static_cast<std::int64_t>(written.count())};
   }
   friend bool operator==(const FileStamp&, const FileStamp&) = default;
 };

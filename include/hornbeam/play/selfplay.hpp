@@ -5,14 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <stop_token>
 #include <string>
-#include <thread>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "hornbeam/core/feeder.hpp"
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/play/selfplay/budget.hpp"
 #include "hornbeam/play/selfplay/game.hpp"
 #include "hornbeam/play/selfplay/ledger.hpp"
@@ -65,7 +64,7 @@ class SelfplayTable {
       : encoder_(encoder), options_(options), style_(style), budget_(budget), ledger_(ledger) {}
 
   /// Afterwards no leaf is out, and the games can go on under another evaluator.
-  void play(const AnyEvaluator<G>& evaluator, const std::stop_token& stop) {
+  void play(const AnyEvaluator<G>& evaluator, const StopToken& stop) {
     const auto feeder =
         make_feeder(evaluator, budget_.rows(options_.batch, evaluator.batch_size()));
     for (const auto& game : games_) game->forget_tree();
@@ -84,7 +83,7 @@ class SelfplayTable {
 
   /// A game is begun only if all others wait for a network, so an evaluator that answers on the
   /// spot plays one game after another.
-  Gathered fill(Batch<G>& batch, const std::stop_token& stop) {
+  Gathered fill(Batch<G>& batch, const StopToken& stop) {
     const std::size_t before = batch.size();
     bool stepped = false;
     bool all_wait = true;
@@ -104,7 +103,7 @@ class SelfplayTable {
   }
 
   /// Steps the game whose turn it is. Returns false if it could go on at once.
-  bool step(Batch<G>& batch, const std::stop_token& stop) {
+  bool step(Batch<G>& batch, const StopToken& stop) {
     Playing& game = *games_[turn_];
     const std::size_t moves = game.moves();
     const std::uint64_t hits = game.step(batch, stop);
@@ -119,7 +118,7 @@ class SelfplayTable {
     return !games_.empty();
   }
 
-  bool begin_game(const std::stop_token& stop) {
+  bool begin_game(const StopToken& stop) {
     if (games_.size() >= budget_.games_per_thread) return false;
     const std::optional<std::uint64_t> number = ledger_.take(stop);
     if (!number) return false;
@@ -186,10 +185,10 @@ class SelfplayRun {
  private:
   std::optional<SelfplayNetwork<G>> play_with_this_network() {
     if (ledger_.complete()) return std::nullopt;
-    std::vector<std::jthread> threads;
+    std::vector<JoiningThread> threads;
     threads.reserve(tables_.size());
     for (SelfplayTable<E, Rule>& table : tables_) {
-      threads.emplace_back([this, &table](const std::stop_token& stop) {
+      threads.emplace_back([this, &table](const StopToken& stop) {
         try {
           table.play(network_.evaluator, stop);
         } catch (...) {

@@ -8,12 +8,12 @@
 #include <map>
 #include <mutex>
 #include <span>
-#include <stop_token>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 #include "hornbeam/core/error.hpp"
+#include "hornbeam/core/stop.hpp"
 #include "hornbeam/play/match/game.hpp"
 #include "hornbeam/play/match/mean_score.hpp"
 #include "hornbeam/play/match/threads.hpp"
@@ -27,7 +27,7 @@ struct SeriesOptions {
   std::uint64_t seed = 0;     ///< Of the dice.
   /// Called for each game with its number and each entrant's score, by one thread at a time.
   std::function<void(std::size_t game, std::span<const double> scores)> progress{};
-  std::stop_token stop{};  ///< Rotations that are not whole are dropped.
+  StopToken stop{};  ///< Rotations that are not whole are dropped.
 };
 
 namespace detail {

@@ -15,6 +15,7 @@
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/game.hpp"
 #include "hornbeam/core/identity.hpp"
+#include "hornbeam/core/number_text.hpp"
 
 namespace hornbeam {
 

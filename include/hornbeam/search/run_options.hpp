@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <stop_token>
 
 #include "hornbeam/core/batch.hpp"
+#include "hornbeam/core/stop.hpp"
 #include "hornbeam/search/options.hpp"
 #include "hornbeam/search/report.hpp"
 
@@ -24,7 +24,7 @@ struct RunOptions {
   int threads = 1;
   std::size_t batch =
       0;  ///< The most leaves that a thread evaluates at once; 0 asks the evaluator.
-  std::stop_token stop{};
+  StopToken stop{};
   /// If positive, a root move is given up once it trails the most visited by more than the playouts
   /// that remain, divided by this; the run ends when one move is left. Lc0 uses 1.33.
   float smart_pruning = 0;

@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/eval/cached.hpp"
 #include "hornbeam/search/search.hpp"
 
@@ -84,7 +85,7 @@ TEST_CASE("each part runs once, and after the step before, while threads lead an
   const std::size_t threads = GENERATE(1, 2, 5, 20);
   Team team(threads);
   std::atomic<int> wrong = 0;
-  std::vector<std::jthread> members;
+  std::vector<hornbeam::JoiningThread> members;
   while (members.size() < threads) {
     members.emplace_back([&] {
       for (const std::size_t parts : {1, 2, 3, 17, 64}) {

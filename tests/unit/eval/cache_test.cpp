@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
-#include <thread>
+
+#include "hornbeam/core/threads.hpp"
 
 #include "unit/search/games.hpp"
 
@@ -63,7 +64,7 @@ TEST_CASE("threads that overwrite a small cache never read a wrong entry") {
     }
   };
   {
-    std::vector<std::jthread> threads;
+    std::vector<hornbeam::JoiningThread> threads;
     threads.reserve(4);
     for (int seed = 0; seed < 4; ++seed) threads.emplace_back(hammer, seed);
   }

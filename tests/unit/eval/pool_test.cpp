@@ -6,6 +6,8 @@
 #include <string>
 #include <thread>
 
+#include "hornbeam/core/threads.hpp"
+
 #include "unit/search/games.hpp"
 
 namespace {
@@ -107,7 +109,7 @@ TEST_CASE("searches that run on threads of their own share a pool, and stop clea
     }
   };
   {
-    std::vector<std::jthread> players;
+    std::vector<hornbeam::JoiningThread> players;
     players.reserve(6);
     for (std::uint32_t state = 0; state < 6; ++state) players.emplace_back(play, state);
   }
@@ -200,7 +202,7 @@ TEST_CASE("one legal move, a large batch and random stops leave no leaf waiting"
   const bool pooled = GENERATE(false, true);
   hornbeam::Random random(2);
   for (int round = 0; round < 20; ++round) {
-    std::stop_source source;
+    hornbeam::StopSource source;
     std::atomic<int> left = 1 + static_cast<int>(random.below(60));
     const WatchedDevice device{{.rows = 256}, [&] {
                                  if (--left == 0) source.request_stop();

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <cmath>
 #include <stdexcept>
-#include <thread>
 
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/eval/exact.hpp"
 #include "hornbeam/eval/tempered.hpp"
 
@@ -46,7 +46,7 @@ TEST_CASE("searches that share batches and a cache give what each gives alone") 
                                             {.batch = GENERATE(1U, 7U)});
   std::vector<hornbeam::Report<SyntheticGame>> reports(8);
   {
-    std::vector<std::jthread> threads;
+    std::vector<hornbeam::JoiningThread> threads;
     threads.reserve(reports.size());
     for (int i = 0; i < 8; ++i)
       threads.emplace_back(

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <thread>
 
+#include "hornbeam/core/threads.hpp"
+
 #include "unit/nn/harness.hpp"
 
 namespace nn_test {
@@ -41,9 +43,9 @@ void check_shared(const Program& program, const std::vector<Board>& boards, std:
   const Values alone = run_with(*program.make_session(boards.size()), boards, nullptr);
   Team team(threads);
   std::atomic<std::size_t> joined = 0;
-  std::vector<std::jthread> helpers;
+  std::vector<hornbeam::JoiningThread> helpers;
   while (helpers.size() + 1 < threads) {
-    helpers.emplace_back([&](const std::stop_token& stop) {
+    helpers.emplace_back([&](const hornbeam::StopToken& stop) {
       while (!stop.stop_requested()) team.help() ? void(++joined) : std::this_thread::yield();
     });
   }

@@ -61,9 +61,9 @@ TEST_CASE("a match resumes, and ends by resignation, move cap, test or request")
   CHECK(play({.games = 2, .max_moves = 2}).draws == 2);
   // Each sweep adds log(2 / (1 + 10^(-1/4))) = 0.247, and the bound is 2.944.
   CHECK(play({.games = 1000, .sprt = hornbeam::Sprt{0, 100}}).games() == 24);
-  const std::stop_source source;
+  const hornbeam::StopSource source;
   const auto stop = [&](const auto&, const auto& score) {
-    if (score.games() == 3) std::stop_source(source).request_stop();
+    if (score.games() == 3) hornbeam::StopSource(source).request_stop();
   };
   CHECK(play({.progress = stop, .stop = source.get_token()}).games() == 3);
   const auto resigns = taking([](int) { return std::optional<int>(); });

@@ -92,9 +92,9 @@ TEST_CASE("one player gets a mean score, whose interval holds the truth 95 times
 }
 
 TEST_CASE("a series counts whole rotations, and names what is wrong") {
-  const std::stop_source source;
+  const hornbeam::StopSource source;
   const auto stop = [&](std::size_t game, auto) {
-    if (game == 4) std::stop_source(source).request_stop();
+    if (game == 4) hornbeam::StopSource(source).request_stop();
   };
   const auto stopped = play_three({.progress = stop, .stop = source.get_token()});
   CHECK(stopped[0].games == 3);

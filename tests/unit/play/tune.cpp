@@ -64,7 +64,7 @@ TEST_CASE("tuning finds the best constants, and confirms them on other openings"
 }
 
 TEST_CASE("a tuning that was stopped resumes to the same values") {
-  std::stop_source stop;
+  StopSource stop;
   std::vector<PlayedGame> played;
   TuneOptions options{.tuning = {.games = 200, .stop = stop.get_token()}};
   options.tuning.progress = [&](const PlayedGame& game, const MatchScore&) {

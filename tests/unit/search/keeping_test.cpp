@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <fstream>
 #include <random>
-#include <stop_token>
 
+#include "hornbeam/core/stop.hpp"
 #include "hornbeam/search/tree_file.hpp"
 
 #include "maze.hpp"
@@ -58,7 +58,7 @@ void check_repeatable(const G& game, const hornbeam::SearchOptions& options, con
   CHECK(run(second, 1500, 3) == expected);
 }
 
-std::stop_source stopper;
+hornbeam::StopSource stopper;
 std::atomic<int> evaluations_left;
 
 /// A plain function, as `guess` is, so that the search is not compiled once more.

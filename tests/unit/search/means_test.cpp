@@ -1,10 +1,10 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <thread>
 #include <vector>
 
 #include "hornbeam/core/random.hpp"
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/search/tree/edge.hpp"
 
 #include "support/catch.hpp"
@@ -71,7 +71,7 @@ TEST_CASE("packed means lose no thread's visits") {
   PackedEdge edge{};
   edge.add_first_visits({0, 0.5f, 30}, 0, 1000, 0);
   {
-    std::vector<std::jthread> threads;
+    std::vector<hornbeam::JoiningThread> threads;
     for (const float side : {-1.0f, 1.0f, 1.0f}) {
       threads.emplace_back([&edge, side] {
         for (int i = 0; i < 3000; ++i) edge.add_visits({side, 0, 10}, 1, 0);

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <map>
-#include <stop_token>
 
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
+
+#include "hornbeam/core/stop.hpp"
 
 #include "games.hpp"
 
@@ -83,7 +84,7 @@ TEST_CASE("a pause frees no more of the kept trees than it needs", "[serial]") {
 TEST_CASE("a run can be stopped while it recycles", "[serial]") {
   Search search{SyntheticGame{.actions = 60}, {.memory_bytes = 2 << 20}};
   const auto& tree = hornbeam::detail::SearchAccess::core(search).tree;
-  std::stop_source source;
+  hornbeam::StopSource source;
   int steps = 0;
   const auto progress = [&](const auto&) {
     if (tree.full() && ++steps == 3) source.request_stop();

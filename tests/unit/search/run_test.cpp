@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "hornbeam/core/threads.hpp"
+
 #include "games.hpp"
 
 namespace {
@@ -60,7 +62,7 @@ TEST_CASE("96 threads leave one tree consistent while it is read and recycled") 
   const hornbeam::Cached evaluator{SyntheticEvaluator{}, 1 << 16};
   for (int move = 0; move < 3; ++move) {
     std::atomic<bool> in_range = true;
-    std::jthread reader([&](const std::stop_token& stop) {
+    hornbeam::JoiningThread reader([&](const hornbeam::StopToken& stop) {
       while (!stop.stop_requested()) {
         if (std::abs(search.report().value) > 1) in_range = false;
         std::this_thread::yield();
@@ -89,7 +91,7 @@ TEST_CASE("one legal move, a large batch and random stops leave nothing in fligh
   hornbeam::Random random(1);
   for (int round = 0; round < 30; ++round) {
     Search search{Corridor{}};
-    std::stop_source source;
+    hornbeam::StopSource source;
     std::atomic<int> left = 1 + static_cast<int>(random.below(200));
     const auto stops = [&](const hornbeam::Leaf<Corridor>&) {
       if (--left == 0) source.request_stop();
@@ -165,7 +167,7 @@ TEST_CASE("an evaluator is copied when kept, and may be a plain function") {
 
 TEST_CASE("progress is reported on the caller's thread, and may stop the run") {
   Search search{SyntheticGame{}};
-  std::stop_source source;
+  hornbeam::StopSource source;
   std::uint64_t seen = 0;
   const auto progress = [&, caller = std::this_thread::get_id()](const auto& report) {
     REQUIRE(std::this_thread::get_id() == caller);

@@ -1,7 +1,6 @@
 #include "engines/chess/commands/uci_client.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <iostream>
 #include <utility>
@@ -19,11 +18,7 @@ std::optional<Number> number_after(const std::vector<std::string_view>& words,
                                    std::string_view key) {
   const auto at = std::find(words.begin(), words.end(), key);
   if (words.end() - at < 2) return std::nullopt;
-  const std::string_view text = at[1].substr(at[1].starts_with('+') ? 1 : 0);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  return tools::parse_number<Number>(at[1]);
 }
 
 void take_info(std::vector<std::string_view> words, UciAnswer& answer) {

@@ -1,10 +1,10 @@
 #include "engines/chess/uci/thinker.hpp"
 
 #include <algorithm>
-#include <condition_variable>
 #include <exception>
-#include <mutex>
 #include <utility>
+
+#include "hornbeam/core/threads.hpp"
 
 namespace hornbeam::chess_engine {
 namespace {
@@ -15,14 +15,8 @@ constexpr Seconds abandoned_patience{30};
 Seconds since(Time time) { return std::chrono::steady_clock::now() - time; }
 
 /// Passes a request on from one source to another, for as long as the result lives.
-auto relay(const std::stop_source& from, std::stop_source& to) {
-  return std::stop_callback(from.get_token(), [&to] { to.request_stop(); });
-}
-
-void wait_for(const std::stop_source& source) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait(lock, source.get_token(), [] { return false; });
+auto relay(const StopSource& from, StopSource& to) {
+  return StopCallback(from.get_token(), [&to] { to.request_stop(); });
 }
 
 /// The root and each of its moves.
@@ -36,11 +30,11 @@ std::uint64_t visits_for_one_ply(const Position& position, const Go& go) {
 
 void wait_for_release(const Signals& signals, bool infinite, bool ponder) {
   if (!infinite && !ponder) return;
-  std::stop_source end;
+  StopSource end;
   const auto on_stop = relay(signals.stop, end);
   const auto on_abandon = relay(signals.abandoned, end);
   const auto on_hit = relay(infinite ? signals.stop : signals.ponder_hit, end);
-  wait_for(end);
+  wait_for_stop(end.get_token());
 }
 
 Thinker::Thinker(chess::Player& player, const Position& position, const Options& options,
@@ -73,7 +67,7 @@ void Thinker::think() {
 }
 
 void Thinker::search_until_told(bool pondering) {
-  std::stop_source end;
+  StopSource end;
   const auto on_stop = relay(signals_.stop, end);
   const auto on_abandon = relay(signals_.abandoned, end);
   const auto on_hit = relay(pondering ? signals_.ponder_hit : signals_.stop, end);
@@ -84,11 +78,11 @@ void Thinker::search_until_told(bool pondering) {
   Report<Position> report = player_.report();
   report.counters = {};
   inform(completed(std::move(report)));
-  wait_for(end);
+  wait_for_stop(end.get_token());
 }
 
 void Thinker::search_within_limits() {
-  std::stop_source end;
+  StopSource end;
   const auto on_stop = relay(signals_.stop, end);
   const auto on_abandon =
       relay(go_.has_limit() || counts_nodes() ? signals_.stop : signals_.abandoned, end);
@@ -105,7 +99,7 @@ void Thinker::search_within_limits() {
 }
 
 template <class Call>
-void Thinker::run(std::stop_source& end, bool may_end_early, Call search) {
+void Thinker::run(StopSource& end, bool may_end_early, Call search) {
   RunOptions<Position> limits;
   limits.visits = visits_;
   limits.threads = options_.common.thread_count();

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <chrono>
-#include <stop_token>
+
+#include "hornbeam/core/stop.hpp"
 
 #include "engines/chess/options/options.hpp"
 #include "engines/chess/uci/output.hpp"
@@ -13,10 +14,10 @@ using Time = std::chrono::steady_clock::time_point;
 
 /// How the GUI's later commands reach one `go`, whether or not it has begun. Copies share them.
 struct Signals {
-  std::stop_source stop{};
-  std::stop_source ponder_hit{};
+  StopSource stop{};
+  StopSource ponder_hit{};
   /// Another `go` or the end of the input has come, so nobody will send `stop` for this one.
-  std::stop_source abandoned{};
+  StopSource abandoned{};
 };
 
 /// For a `go` that cannot be searched: returns when it may be answered.
@@ -37,7 +38,7 @@ class Thinker {
   void search_within_limits();
   /// `search(limits)` returns the player's report.
   template <class Call>
-  void run(std::stop_source& end, bool may_end_early, Call search);
+  void run(StopSource& end, bool may_end_early, Call search);
 
   [[nodiscard]] bool counts_nodes() const;
   [[nodiscard]] Clock clock() const;

@@ -4,8 +4,9 @@
 #include <deque>
 #include <iostream>
 #include <mutex>
-#include <thread>
 #include <utility>
+
+#include "hornbeam/core/threads.hpp"
 
 #include "engines/chess/uci/engine.hpp"
 #include "engines/common/system/interrupt.hpp"
@@ -70,7 +71,7 @@ class Conversation {
   Output& output() { return output_; }
 
  private:
-  void signal(std::stop_source Signals::* which) {
+  void signal(StopSource Signals::* which) {
     const std::scoped_lock lock(mutex_);
     for (UciCommand& command : queue_) (command.signals.*which).request_stop();
   }
@@ -111,7 +112,7 @@ class Conversation {
   bool searching_ = false;
   bool closed_ = false;
   std::condition_variable changed_;
-  std::jthread worker_;  ///< Last, so that it is joined before the rest is destroyed.
+  JoiningThread worker_;  ///< Last, so that it is joined before the rest is destroyed.
 };
 
 }  // namespace

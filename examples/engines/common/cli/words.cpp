@@ -1,7 +1,6 @@
 #include "engines/common/cli/words.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 
 #include <fmt/ranges.h>
@@ -10,14 +9,6 @@
 
 namespace hornbeam::tools {
 namespace {
-
-template <class Number>
-bool read_number(std::string_view text, Number& number) {
-  text = trim(text);
-  if (text.starts_with('+')) text.remove_prefix(1);
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size();
-}
 
 std::string bare_name(std::string_view name) {
   std::string bare = lower_case(name);
@@ -57,8 +48,8 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
 }
 
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
-  std::int64_t number = 0;
-  if (read_number(text, number) && number >= least && number <= most) return number;
+  const std::optional number = parse_number<std::int64_t>(text);
+  if (number && *number >= least && *number <= most) return *number;
   const std::string range = least == INT64_MIN  ? ""
                             : most == INT64_MAX ? fmt::format(" of at least {}", least)
                                                 : fmt::format(" from {} to {}", least, most);
@@ -66,8 +57,8 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64
 }
 
 double parse_real(std::string_view text, double least, double most) {
-  double number = 0;
-  if (read_number(text, number) && number >= least && number <= most) return number;
+  const std::optional number = parse_number<double>(text);
+  if (number && *number >= least && *number <= most) return *number;
   throw Error(
       fmt::format("expected a number from {:.7g} to {:.7g}, not {}", least, most, quote(text)));
 }

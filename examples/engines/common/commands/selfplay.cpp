@@ -210,7 +210,7 @@ int run_selfplay(SelfplayRequest request, const std::string& game, const PlaySel
   SelfplayProgress done;
   {
     SelfplayDisplay display(options.games);
-    std::stop_source stop;
+    StopSource stop;
     plan.warn = [&](const std::string& message) { display.say(message); };
     options.stop = stop.get_token();
     options.progress = [&](const SelfplayProgress& now) {

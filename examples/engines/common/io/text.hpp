@@ -3,7 +3,9 @@
 #include <string>
 #include <string_view>
 
+#include "hornbeam/core/number_text.hpp"
 #include "hornbeam/io/json_limits.hpp"
+#include "hornbeam/io/numbers.hpp"
 #include "hornbeam/io/strings.hpp"
 #include "hornbeam/io/text.hpp"
 
@@ -16,6 +18,8 @@ using hornbeam::detail::byte_order_mark;
 using hornbeam::detail::check_json_limits;
 using hornbeam::detail::decode_text;
 using hornbeam::detail::lower_case;
+using hornbeam::detail::number_text;
+using hornbeam::detail::parse_number;
 using hornbeam::detail::path_text;
 using hornbeam::detail::quote;
 using hornbeam::detail::replacement_character;

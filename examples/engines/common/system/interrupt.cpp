@@ -2,10 +2,8 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <csignal>
 #include <cstdlib>
-#include <mutex>
 
 #include "engines/common/system/console.hpp"
 
@@ -14,14 +12,11 @@ namespace {
 
 std::atomic<int> noted_signal = 0;
 
-void watch_output(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any alarm;
+void watch_output(const StopToken& stop) {
   // Two looks in a row, so that a program that was told to quit has time to do so by itself.
   for (int looks = 0; !stop.stop_requested(); looks = output_is_closed() ? looks + 1 : 0) {
     if (looks == 2) std::_Exit(1);
-    alarm.wait_for(lock, stop, std::chrono::milliseconds(500), [] { return false; });
+    wait_for_stop(stop, std::chrono::milliseconds(500));
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <thread>
+#include "hornbeam/core/threads.hpp"
 
 /// How the world outside ends a command.
 namespace hornbeam::tools {
@@ -18,7 +18,7 @@ class OutputWatch {
   OutputWatch();
 
  private:
-  std::jthread thread_;
+  JoiningThread thread_;
 };
 
 }  // namespace hornbeam::tools

@@ -9,9 +9,9 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <thread>
 #include <vector>
 
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/eval/evaluation_team.hpp"
 
 #include "engines/go/analysis/job.hpp"
@@ -87,7 +87,7 @@ class Scheduler {
   JobQueue<Job> waiting_;
   std::list<Running> running_;  ///< One that is served goes to the back.
   bool ending_ = false;
-  std::vector<std::jthread> threads_;
+  std::vector<JoiningThread> threads_;
 };
 
 }  // namespace hornbeam::go_engine

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <iostream>
-#include <thread>
 #include <utility>
+
+#include "hornbeam/core/threads.hpp"
 
 #include "engines/common/system/interrupt.hpp"
 #include "engines/common/system/line_reader.hpp"
@@ -79,24 +80,23 @@ void obey(Session& session, Words words) {
   if (!session.background) session.reply('=', std::move(reply));
 }
 
-std::jthread start_background(Session& session) {
+JoiningThread start_background(Session& session) {
   if (!session.background && !session.quit) ponder_if_due(session);
   if (!session.background) return {};
-  return std::jthread(
-      [&session, work = std::exchange(session.background, {})](std::stop_token stop) {
-        try {
-          work(std::move(stop));
-        } catch (const std::exception& error) {
-          if (session.reply_is_due) return session.reply('?', error.what());
-          log_line(std::string("The search failed: ") + error.what());
-        }
-      });
+  return JoiningThread([&session, work = std::exchange(session.background, {})](StopToken stop) {
+    try {
+      work(std::move(stop));
+    } catch (const std::exception& error) {
+      if (session.reply_is_due) return session.reply('?', error.what());
+      log_line(std::string("The search failed: ") + error.what());
+    }
+  });
 }
 
 /// The background work, if there is any, lasts exactly as long as this call.
 std::optional<std::string> await_line(Session& session, tools::LineReader& lines) {
   if (!session.reply_is_due) session.id.clear();
-  const std::jthread background = start_background(session);
+  const JoiningThread background = start_background(session);
   return lines.next();
 }
 

@@ -9,11 +9,11 @@
 #include <ostream>
 #include <set>
 #include <span>
-#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "hornbeam/core/stop.hpp"
 #include "hornbeam/play/go/head_start.hpp"
 
 #include "engines/go/gtp/game_clock.hpp"
@@ -79,7 +79,7 @@ struct Session {
   bool reply_is_due = false;  ///< The background work will send it.
   bool quit = false;
   /// A command leaves work here that is to go on until more input arrives.
-  std::function<void(std::stop_token)> background;
+  std::function<void(StopToken)> background;
 };
 
 /// Carries out a line of input, and sends its reply unless that is left to the background work.

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <condition_variable>
-#include <mutex>
+
+#include "hornbeam/core/threads.hpp"
 
 #include "engines/go/gtp/request.hpp"
 #include "engines/go/log.hpp"
@@ -35,7 +35,7 @@ double effort(const Session& session, const go::Position& position) {
 /// One move, from the search to the reply.
 class Turn {
  public:
-  Turn(Session& session, Request request, Manner manner, std::stop_token stop)
+  Turn(Session& session, Request request, Manner manner, StopToken stop)
       : session_(session),
         options_(session.options),
         request_(std::move(request)),
@@ -122,9 +122,7 @@ class Turn {
     const double mean = pacing.delay_scale / 2 / (prior + 0.1);
     Seconds wait(std::min<double>(mean * session_.random.gamma(2) / 2, pacing.most_delay));
     if (allowed_) wait = std::min(wait, *allowed_ - elapsed());
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop_, wait, [] { return false; });
+    wait_for_stop(stop_, wait);
   }
 
   /// In the form that gtp2ogs and LizzieYzy read.
@@ -169,7 +167,7 @@ class Turn {
   const Options& options_;
   Request request_;
   Manner manner_;
-  std::stop_token stop_;
+  StopToken stop_;
   Clock::time_point start_ = Clock::now();
   std::optional<Seconds> allowed_;
   Root root_;
@@ -183,13 +181,13 @@ std::string generate(Session& session, Words words) {
   // As in KataGo, the colour stays the one to move. GTP asks `reg_genmove` to change nothing.
   if (!manner.is_trial) session.game = request.position;
   if (dialect != Dialect::silent) session.open_reply();
-  const auto answer = [&session, request = std::move(request)](std::stop_token stop) {
+  const auto answer = [&session, request = std::move(request)](StopToken stop) {
     const std::string move = Turn(session, request, manner, std::move(stop)).take();
     return dialect == Dialect::silent ? move : "play " + move;
   };
   if (!manner.is_cancellable) return answer({});
   session.reply_is_due = true;
-  session.background = [&session, answer](std::stop_token stop) {
+  session.background = [&session, answer](StopToken stop) {
     session.reply('=', answer(std::move(stop)));
   };
   return {};

@@ -9,7 +9,7 @@
 namespace hornbeam::go_engine {
 namespace {
 
-void analyze(Session& session, Request request, std::stop_token stop) {
+void analyze(Session& session, Request request, StopToken stop) {
   Root root = open_root(session, request, Purpose::analysis);
   RunOptions<go::Position> limits = reporting(session.limits(), session, request, root);
   limits.stop = std::move(stop);
@@ -32,7 +32,7 @@ std::string start_analysis(Session& session, Words words) {
   session.own_move_key.reset();
   session.game = request.position;  // As in KataGo, the colour stays the one to move.
   session.open_reply();
-  session.background = [&session, request = std::move(request)](std::stop_token stop) {
+  session.background = [&session, request = std::move(request)](StopToken stop) {
     analyze(session, request, std::move(stop));
   };
   return {};
@@ -98,7 +98,7 @@ void ponder_if_due(Session& session) {
       session.own_move_key != session.game.transposition_key()) {
     return;
   }
-  session.background = [&session](std::stop_token stop) {
+  session.background = [&session](StopToken stop) {
     const Budget& budget = session.options.pondering;
     RunOptions<go::Position> limits = session.limits(budget);
     limits.stop = std::move(stop);

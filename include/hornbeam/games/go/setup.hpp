@@ -1,15 +1,15 @@
 #pragma once
 
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "hornbeam/core/number_text.hpp"
 #include "hornbeam/games/go/board.hpp"
 #include "hornbeam/games/go/rules.hpp"
+#include "hornbeam/io/numbers.hpp"
 
 namespace hornbeam::go {
 
@@ -26,23 +26,10 @@ struct Setup {
 
 namespace detail {
 
+using hornbeam::detail::number_text;
+using hornbeam::detail::parse_number;
+
 inline constexpr float max_komi = 400;
-
-/// The shortest text that reads back as `number`, in any locale.
-inline std::string number_text(float number) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
-}
-
-template <class Number>
-std::optional<Number> parse_number(std::string_view text) {
-  text = trim(text);
-  if (text.starts_with('+')) text.remove_prefix(1);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
 
 inline float checked_komi(float komi) {
   if (std::abs(komi) <= max_komi && std::round(2 * komi) == 2 * komi) return komi;

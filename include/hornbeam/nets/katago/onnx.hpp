@@ -1,13 +1,13 @@
 #pragma once
 
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <string>
 #include <system_error>
 #include <utility>
 
 #include "hornbeam/games/go/setup.hpp"
+#include "hornbeam/io/numbers.hpp"
 #include "hornbeam/nets/katago/model.hpp"
 #include "hornbeam/nn/onnx/metadata.hpp"
 
@@ -48,10 +48,8 @@ inline Model from_metadata(const nn::detail::onnx::Entries& entries) {
   };
   const auto number = [&](const std::string& key, auto least, decltype(least) most) {
     const std::string& word = text(key);
-    decltype(least) value = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    const bool whole = error == std::errc{} && end == word.data() + word.size();
-    if (whole && value >= least && value <= most) return value;
+    const std::optional value = hornbeam::detail::parse_number<decltype(least)>(word);
+    if (value && *value >= least && *value <= most) return *value;
     throw Error("has the metadata 'hornbeam." + key + "' = '" + word.substr(0, 40) +
                 "', not a number from " + go::detail::number_text(static_cast<float>(least)) +
                 " to " + go::detail::number_text(static_cast<float>(most)));

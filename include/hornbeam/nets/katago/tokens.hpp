@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "hornbeam/games/go/move.hpp"
 #include "hornbeam/io/gzip.hpp"
+#include "hornbeam/io/numbers.hpp"
 
 namespace hornbeam::katago::detail {
 
@@ -39,12 +39,12 @@ class Tokens {
 
   int integer(const std::string& what, int least, int most) {
     const std::string_view text = next();
-    int value = 0;
-    if (!parse(text, value) || value < least || value > most) {
+    const std::optional value = hornbeam::detail::parse_number<int>(text);
+    if (!value || *value < least || *value > most) {
       fail("has " + quote(text) + " for " + what + ", which must be " + std::to_string(least) +
            (most > least ? " to " + std::to_string(most) : ""));
     }
-    return value;
+    return *value;
   }
 
   int channels() { return integer("a number of channels", 1, 1 << 16); }
@@ -56,11 +56,9 @@ class Tokens {
 
   float number() {
     const std::string_view text = next();
-    double value = 0;  // As a float, a weight that underflows would be an error.
-    if (!parse(text, value) || !(value >= -largest && value <= largest)) {
-      fail("has " + quote(text) + " where a finite number belongs");
-    }
-    return static_cast<float>(value);
+    const std::optional value = hornbeam::detail::parse_number<float>(text);
+    if (!value) fail("has " + quote(text) + " where a finite number belongs");
+    return *value;
   }
 
   float positive(const std::string& what) {
@@ -98,16 +96,7 @@ class Tokens {
   }
 
  private:
-  static constexpr double largest = std::numeric_limits<float>::max();
-
   static bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-  template <class Number>
-  static bool parse(std::string_view text, Number& value) {
-    if (text.starts_with('+')) text.remove_prefix(1);
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc{} && end == text.data() + text.size();
-  }
 
   void skip_spaces() {
     const std::uint64_t start = file_->offset();

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "hornbeam/core/error.hpp"
+#include "hornbeam/core/number_text.hpp"
 #include "hornbeam/core/values.hpp"
 #include "hornbeam/games/chess/position.hpp"
 #include "hornbeam/io/strings.hpp"

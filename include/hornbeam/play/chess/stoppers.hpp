@@ -5,11 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <stop_token>
 #include <utility>
 
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/games/chess/position.hpp"
-#include "hornbeam/play/sleep.hpp"
 #include "hornbeam/search/run/run.hpp"
 
 /// Two limits of Lc0's that a search does not know by itself.
@@ -89,15 +88,15 @@ class Stoppers {
   void hold_back(const Report<Position>& report) {
     const Seconds due(static_cast<double>(report.visits - kept_) / speed_);
     const Seconds pause = std::min({due, given_.time, Seconds(1e6)}) - report.elapsed;
-    if (pause > Seconds(0)) hornbeam::detail::sleep_unless_stopped(pause, end_.get_token());
+    if (pause > Seconds(0)) wait_for_stop(end_.get_token(), pause);
   }
 
   RunOptions<Position> given_;
   KldGain gain_;
   double speed_;
   std::uint64_t kept_;
-  std::stop_source end_;
-  std::stop_callback<std::function<void()>> relay_{given_.stop, [this] { end_.request_stop(); }};
+  StopSource end_;
+  StopCallback relay_{given_.stop, [this] { end_.request_stop(); }};
   Report<Position> earlier_;
   Seconds last_progress_{};
 };

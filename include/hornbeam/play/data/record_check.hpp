@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "hornbeam/core/number_text.hpp"
 #include "hornbeam/core/transition.hpp"
 #include "hornbeam/play/data/record.hpp"
 

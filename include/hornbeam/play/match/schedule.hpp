@@ -6,12 +6,12 @@
 #include <functional>
 #include <mutex>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "hornbeam/core/error.hpp"
+#include "hornbeam/core/stop.hpp"
 #include "hornbeam/play/elo.hpp"
 #include "hornbeam/play/match/threads.hpp"
 
@@ -33,7 +33,7 @@ struct MatchOptions {
   std::vector<PlayedGame> played{};
   /// Called for each new game, by one thread at a time.
   std::function<void(const PlayedGame&, const MatchScore&)> progress{};
-  std::stop_token stop{};  ///< Games that are under way are dropped.
+  StopToken stop{};        ///< Games that are under way are dropped.
   std::uint64_t seed = 0;  ///< Of the dice, in a game with chance.
 };
 

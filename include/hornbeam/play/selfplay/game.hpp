@@ -5,11 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "hornbeam/core/stop.hpp"
 #include "hornbeam/play/data/game_identity.hpp"
 #include "hornbeam/play/selfplay/options.hpp"
 #include "hornbeam/play/selfplay/recorder.hpp"
@@ -47,7 +47,7 @@ class SelfplayGame {
 
   /// Goes on until it has put a leaf into the batch, or for a short while. Returns the cache hits
   /// of the searches that ended meanwhile.
-  std::uint64_t step(Batch<G>& batch, const std::stop_token& stop) {
+  std::uint64_t step(Batch<G>& batch, const StopToken& stop) {
     std::uint64_t hits = 0;
     const std::size_t before = batch.size();
     for (int turn = 0; turn < 256 && !over_ && batch.size() == before; ++turn) {

@@ -11,11 +11,11 @@
 #include <mutex>
 #include <optional>
 #include <set>
-#include <stop_token>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/play/selfplay/claims.hpp"
 #include "hornbeam/play/selfplay/options.hpp"
 #include "hornbeam/play/store.hpp"
@@ -42,13 +42,13 @@ class SelfplayLedger {
   std::atomic<std::uint64_t> batches = 0;
 
   /// For a thread with no game, as while other runs play the last ones.
-  void await_work(const std::stop_token& stop) {
+  void await_work(const StopToken& stop) {
     std::unique_lock lock(mutex_);
     planned_.wait(lock, stop, [&] { return !queue_.empty(); });
   }
 
   /// The number of a game to play, if there is one just now.
-  std::optional<std::uint64_t> take(const std::stop_token& stop) {
+  std::optional<std::uint64_t> take(const StopToken& stop) {
     std::unique_lock lock(mutex_);
     planned_.wait(lock, stop, [&] { return !queue_.empty() || !more_to_claim_; });
     if (queue_.empty()) return std::nullopt;
@@ -253,10 +253,10 @@ class SelfplayLedger {
   Seconds period_began_{};
   std::uint64_t stored_ = 0;
 
-  std::mutex mutex_;                     ///< Guards all below.
-  std::condition_variable news_;         ///< For the thread that has the store.
-  std::condition_variable_any planned_;  ///< For those that search.
-  std::deque<std::uint64_t> queue_;      ///< Claimed, and not yet begun.
+  std::mutex mutex_;                 ///< Guards all below.
+  std::condition_variable news_;     ///< For the thread that has the store.
+  StoppableCondition planned_;       ///< For those that search.
+  std::deque<std::uint64_t> queue_;  ///< Claimed, and not yet begun.
   std::size_t queue_length_ = 1;
   bool more_to_claim_ = true;
   std::size_t taken_ = 0;          ///< From the queue, in this period.

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <vector>
 
 #include "hornbeam/core/seconds.hpp"
+#include "hornbeam/core/stop.hpp"
 #include "hornbeam/search/search.hpp"
 
 namespace hornbeam {
@@ -66,7 +66,7 @@ struct SelfplayOptions {
   std::string worker{};                       ///< For the chunks' origin.
   std::optional<std::uint64_t> generation{};  ///< Likewise, in place of the network's.
 
-  std::stop_token stop{};  ///< Finished games are written, and those under way are dropped.
+  StopToken stop{};  ///< Finished games are written, and those under way are dropped.
   std::function<void(const SelfplayProgress&)> progress{};  ///< Called on the caller's thread.
 
   /// For all games together. Fewer are played at once if need be, and on fewer threads.

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "hornbeam/core/error.hpp"
-#include "hornbeam/core/game_fault.hpp"
+#include "hornbeam/core/number_text.hpp"
 #include "hornbeam/core/random.hpp"
 #include "hornbeam/play/match/schedule.hpp"
 

@@ -8,11 +8,11 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
-#include <thread>
 #include <vector>
 
 #include "hornbeam/core/batch.hpp"
 #include "hornbeam/core/feeder.hpp"
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/search/run/search_core.hpp"
 #include "hornbeam/search/run_options.hpp"
 
@@ -140,7 +140,7 @@ class Run {
   }
 
   void search_until_full(Feeder<G>& feeder) {
-    std::vector<std::jthread> helpers;
+    std::vector<JoiningThread> helpers;
     guarded([&] {
       for (int i = 1; i < searchers(); ++i) helpers.emplace_back([this] { help(); });
       work(feeder, [this] { supervise(); });

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstddef>
 #include <exception>
 #include <functional>
 #include <mutex>
-#include <stop_token>
-#include <thread>
 #include <utility>
 #include <vector>
+
+#include "hornbeam/core/threads.hpp"
 
 namespace hornbeam::detail {
 
@@ -19,7 +18,7 @@ class ThreadPool {
 
   explicit ThreadPool(std::size_t workers) {
     for (std::size_t worker = 1; worker < workers; ++worker) {
-      threads_.emplace_back([this, worker](const std::stop_token& stop) {
+      threads_.emplace_back([this, worker](const StopToken& stop) {
         std::unique_lock lock(mutex_);
         while (changed_.wait(lock, stop, [this] { return next_ < count_; })) work(worker, lock);
       });
@@ -34,7 +33,7 @@ class ThreadPool {
     count_ = count;
     changed_.notify_all();
     while (next_ < count_) work(0, lock);
-    changed_.wait(lock, [this] { return finished_ == count_; });
+    changed_.wait(lock, {}, [this] { return finished_ == count_; });
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
   }
 
@@ -54,13 +53,13 @@ class ThreadPool {
   }
 
   std::mutex mutex_;  ///< Guards all below.
-  std::condition_variable_any changed_;
+  StoppableCondition changed_;
   Task task_;
   std::size_t count_ = 0;
   std::size_t next_ = 0;
   std::size_t finished_ = 0;
   std::exception_ptr error_;
-  std::vector<std::jthread> threads_;
+  std::vector<JoiningThread> threads_;
 };
 
 }  // namespace hornbeam::detail

@@ -133,7 +133,7 @@ TEST_CASE("a NaN ends self-play with an error, and the finished games are kept")
 
 TEST_CASE("self-play takes up a newer network, and stops on request") {
   Shelf shelf;
-  std::stop_source stop;
+  hornbeam::StopSource stop;
   std::uint64_t played_before = 0;
   SelfplayOptions options{.games = UINT32_MAX, .visits = 20, .stop = stop.get_token()};
   options.progress = [&](const SelfplayProgress& now) {

@@ -15,6 +15,7 @@ thread_local std::function<void()> before_atomic;
 #include <thread>
 #include <vector>
 
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/hornbeam.hpp"
 
 #include "support/catch.hpp"
@@ -60,7 +61,7 @@ class Victim {
   std::atomic<bool> frozen_ = false;
   std::binary_semaphore settled_{0};
   std::binary_semaphore thawed_{0};
-  std::jthread thread_;
+  hornbeam::JoiningThread thread_;
 };
 
 /// The playouts that two other threads finish in a fixed number of calls. A lock would hang here,

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
-#include <thread>
 #include <vector>
 
+#include "hornbeam/core/threads.hpp"
 #include "hornbeam/games/chess/fen.hpp"
 #include "hornbeam/games/chess/syzygy.hpp"
 #include "hornbeam/play/chess/table_ranking.hpp"
@@ -183,8 +183,8 @@ TEST_CASE("two sets of tables answer from several threads at once", "[reference]
     }
   };
   {
-    const std::jthread first(probe, &few, rook_ending);
-    const std::jthread second(probe, &all, "4k3/r7/8/8/8/8/8/Q3K3 w");
+    const JoiningThread first([&] { probe(&few, rook_ending); });
+    const JoiningThread second([&] { probe(&all, "4k3/r7/8/8/8/8/8/Q3K3 w"); });
     probe(&all, queen_ending);
   }
   CHECK(wins == 60);
