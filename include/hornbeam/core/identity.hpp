@@ -23,10 +23,12 @@ std::uint64_t hash_of_bytes(const T& object) {
   if constexpr (std::is_empty_v<T>) return 0;
   std::vector<std::uint64_t> words((sizeof(T) + 7) / 8);
   std::memcpy(words.data(), static_cast<const void*>(std::addressof(object)), sizeof(T));
+#ifdef __has_builtin
 #if __has_builtin(__builtin_clear_padding)
   if constexpr (Plain<T> && alignof(T) <= alignof(std::max_align_t)) {
     __builtin_clear_padding(reinterpret_cast<T*>(words.data()));
   }
+#endif
 #endif
   std::uint64_t hash = 0;
   for (const std::uint64_t word : words) hash = combine(hash, word);

@@ -7,6 +7,7 @@
 #include <string>
 #include <type_traits>
 
+#include "hornbeam/core/compiler.hpp"
 #include "hornbeam/core/game.hpp"
 #include "hornbeam/core/transition.hpp"
 
@@ -39,7 +40,7 @@ template <class G>
 struct Arrival {
   std::span<const std::byte> parent_payload{};  ///< In the tree, so it lasts as long as the batch.
   typename G::Move move{};
-  [[no_unique_address]] TransitionOf<G> transition{};  ///< The evaluator may change it.
+  HORNBEAM_NO_UNIQUE_ADDRESS TransitionOf<G> transition{};  ///< The evaluator may change it.
 };
 
 struct NoArrival {};
@@ -53,7 +54,7 @@ struct LeafNotes {
   int player = 0;
   bool chance = false;
   std::optional<Exactness> exact{};
-  [[no_unique_address]] ArrivalOf<G> arrival{};
+  HORNBEAM_NO_UNIQUE_ADDRESS ArrivalOf<G> arrival{};
 
   [[nodiscard]] const ValuesOf<G>& model_or_default() const {
     static const ValuesOf<G> standard{};

@@ -11,6 +11,7 @@
 #include <span>
 #include <string>
 
+#include "hornbeam/core/compiler.hpp"
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/random.hpp"
 
@@ -46,10 +47,8 @@ class ByteCache {
 
   /// Starts to load what an `insert` or `find` of that key will look at first.
   void prefetch([[maybe_unused]] std::uint64_t key) const {
-#ifdef __GNUC__
-    __builtin_prefetch(&words_[bucket(key)]);
-    __builtin_prefetch(&words_[bucket(key) + ways - 1]);
-#endif
+    HORNBEAM_PREFETCH(&words_[bucket(key)]);
+    HORNBEAM_PREFETCH(&words_[bucket(key) + ways - 1]);
   }
 
   void insert(std::uint64_t key, std::initializer_list<std::span<std::byte>> parts) {

@@ -28,9 +28,17 @@ inline std::filesystem::path to_path(std::string_view name) {
   return std::u8string(name.begin(), name.end());
 }
 
+// Microsoft's library calls this deprecated, but the standard has nothing in its place.
+#ifdef _MSC_VER
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#endif
 inline const auto& utf16_codec() {
   return std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic());
 }
+#ifdef _MSC_VER
+#pragma warning(pop)
+#endif
 
 inline std::string from_utf16(std::u16string_view units, const std::string& name) {
   std::string text(3 * units.size(), '\0');

@@ -12,6 +12,7 @@
 #include "hornbeam/nn/cpu/isa/avx512.hpp"
 #include "hornbeam/nn/cpu/isa/neon.hpp"
 #include "hornbeam/nn/cpu/isa/portable.hpp"
+#include "hornbeam/nn/cpu/isa/wasm.hpp"
 #include "hornbeam/nn/cpu/options.hpp"
 
 namespace hornbeam::nn {
@@ -21,7 +22,7 @@ namespace detail::cpu {
 /// Null if this processor, or its operating system, cannot run that set.
 inline const Kernels* find_kernels(InstructionSet set) {
   const bool best = set == InstructionSet::best;
-#ifdef __x86_64__
+#ifdef HORNBEAM_GNU_X86_64
   __builtin_cpu_init();  // In case this runs before main.
   const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") &&
@@ -31,8 +32,12 @@ inline const Kernels* find_kernels(InstructionSet set) {
   if (suits_amx && (best || set == InstructionSet::amx) && amx::usable()) return &amx::kernels;
   if (has_avx512 && (best || set == InstructionSet::avx512)) return &avx512::kernels;
   if (has_avx2 && (best || set == InstructionSet::avx2)) return &avx2::kernels;
-#elif defined(__aarch64__)
+#elif defined(__GNUC__) && defined(__aarch64__)
   if (best || set == InstructionSet::neon) return &neon::kernels;
+#elif defined(__AVX2__)
+  if (best || set == InstructionSet::avx2) return &avx2::kernels;
+#elif defined(__wasm_simd128__)
+  if (best || set == InstructionSet::wasm) return &wasm::kernels;
 #endif
   return best || set == InstructionSet::portable ? &portable::kernels : nullptr;
 }
@@ -40,11 +45,12 @@ inline const Kernels* find_kernels(InstructionSet set) {
 inline std::string title_of(InstructionSet set) {
   if (set == InstructionSet::amx) return "AMX, or the system does not lend it";
   if (set == InstructionSet::avx512) return "AVX-512";
+  if (set == InstructionSet::wasm) return "WebAssembly SIMD";
   return set == InstructionSet::avx2 ? "AVX2" : "NEON";
 }
 
 inline Kernels tuned_to_processor(Kernels kernels) {
-#ifdef __x86_64__
+#ifdef HORNBEAM_GNU_X86_64
   // A Xeon's core multiplies wide vectors faster than its last cache can bring it their weights.
   if (kernels.geometry.lanes == avx512::lanes && !__builtin_cpu_is("amd"))
     kernels.tiles = Tiles::five;
@@ -59,16 +65,18 @@ inline Kernels tuned_to_processor(Kernels kernels) {
 /// Nothing where it would be no faster than single precision.
 inline std::optional<Kernels> in_fixed_point(const Kernels& found) {
   Kernels kernels = tuned_to_processor(found);
-#ifdef __x86_64__
+#ifdef HORNBEAM_GNU_X86_64
   if (&found == &avx2::kernels) {
     kernels.fixed_point = avx2::has_vnni() ? avx2::vnni_fixed_point : avx2::plain_fixed_point;
   } else if (found.geometry.lanes == avx512::lanes && __builtin_cpu_supports("avx512vnni")) {
     kernels.fixed_point = avx512::vnni_fixed_point;
   }
   if (&found == &amx::kernels) kernels.digits_for = amx::digits_for<2>;
-#elif defined(__aarch64__)
+#elif defined(__GNUC__) && defined(__aarch64__)
   if (&found == &neon::kernels && neon::has_dot_products())
     kernels.fixed_point = &neon::dot_products;
+#elif defined(__wasm_simd128__)
+  if (&found == &wasm::kernels) kernels.fixed_point = wasm::dot_products;
 #endif
   return kernels.fixed_point ? std::optional(kernels) : std::nullopt;
 }

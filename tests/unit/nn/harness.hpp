@@ -28,7 +28,9 @@ inline std::vector<InstructionSet> instruction_sets(Precision precision) {
   const bool single = precision != Precision::int16;
   std::vector<InstructionSet> sets;
   if (single) sets.push_back(InstructionSet::portable);
-#ifdef __x86_64__
+#ifdef HORNBEAM_WITHOUT_EXTENSIONS
+  if (single) sets.push_back(InstructionSet::avx2);
+#elif defined(__x86_64__)
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     sets.push_back(InstructionSet::avx2);
   }

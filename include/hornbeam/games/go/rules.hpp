@@ -150,11 +150,11 @@ inline WrittenRules rules_from_members(std::string_view members) {
 
 /// `koSIMPLEscoreAREAtaxNONEsui0`: keys in small letters, each followed by its value.
 inline WrittenRules rules_from_compact(std::string_view text) {
-  constexpr std::string_view small = "abcdefghijklmnopqrstuvwxyz";
+  constexpr std::string_view lower_case_letters = "abcdefghijklmnopqrstuvwxyz";
   WrittenRules written;
   while (!text.empty()) {
-    const std::size_t value = std::min(text.find_first_not_of(small), text.size());
-    const std::size_t end = std::min(text.find_first_of(small, value), text.size());
+    const std::size_t value = std::min(text.find_first_not_of(lower_case_letters), text.size());
+    const std::size_t end = std::min(text.find_first_of(lower_case_letters, value), text.size());
     written.assign(text.substr(0, value), text.substr(value, end - value));
     text.remove_prefix(end);
   }

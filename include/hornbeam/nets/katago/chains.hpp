@@ -29,11 +29,11 @@ class ChainTracker {
   /// The result lasts until the next call.
   const Chains& read(const Board& board, Point ko) {
     const Points changed = move_to(board);
-    const Points near = changed | changed.around();
-    drop_chains(near);
+    const Points nearby = changed | changed.around();
+    drop_chains(nearby);
     board_ = board;
     const std::size_t kept = weak_.size();
-    for (const Color color : {Color::black, Color::white}) add_chains(near & board.stones(color));
+    for (const Color color : {Color::black, Color::white}) add_chains(nearby & board.stones(color));
     chains_.laddered = {};
     chains_.ladder_starts = {};
     for (std::size_t i = 0; i < weak_.size(); ++i) {
@@ -68,11 +68,11 @@ class ChainTracker {
     return changed;
   }
 
-  void drop_chains(const Points& near) {
+  void drop_chains(const Points& nearby) {
     Points& three = chains_.by_liberties[2];
-    for (const Points& stones : board_.stones()) three -= near.flood(three & stones);
+    for (const Points& stones : board_.stones()) three -= nearby.flood(three & stones);
     for (std::size_t i = weak_.size(); i-- > 0;) {
-      if (!(weak_[i].stones & near).any()) continue;
+      if (!(weak_[i].stones & nearby).any()) continue;
       chains_.by_liberties[weak_[i].in_atari() ? 0 : 1] -= weak_[i].stones;
       weak_[i] = weak_.back();
       weak_.pop_back();

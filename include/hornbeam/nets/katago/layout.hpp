@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "hornbeam/core/compiler.hpp"
 #include "hornbeam/games/go/points.hpp"
 
 namespace hornbeam::katago::detail {
@@ -76,7 +77,7 @@ class Layout {
     const bool transposed = std::abs(x_step_) != 1;
     Lines lines = transposed ? points.columns() : points.rows();
     if ((transposed ? y_step_ : x_step_) < 0) {
-#pragma GCC unroll 19
+      HORNBEAM_UNROLL_BY(19)
       for (int i = 0; i < count; ++i) lines[i] = mirrored(lines[i], length);
     }
     if ((transposed ? x_step_ : y_step_) < 0) std::reverse(lines.begin(), lines.begin() + count);
@@ -88,7 +89,7 @@ class Layout {
     auto next = words.begin();
     std::uint64_t word = 0;
     int filled = 0;
-#pragma GCC unroll 19
+    HORNBEAM_UNROLL_BY(19)
     for (int i = 0; i < count; ++i) {
       word |= std::uint64_t{lines[i]} << filled;
       filled += length;

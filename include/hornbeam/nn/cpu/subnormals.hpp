@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(_M_X64)
 #include <xmmintrin.h>
 #endif
 
@@ -15,7 +15,7 @@ class FlushSubnormals {
   FlushSubnormals(const FlushSubnormals&) = delete;
   FlushSubnormals& operator=(const FlushSubnormals&) = delete;
 
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(_M_X64)
   FlushSubnormals() : saved_(_mm_getcsr()) { _mm_setcsr(saved_ | flush_results | flush_operands); }
   ~FlushSubnormals() { _mm_setcsr(saved_); }
 

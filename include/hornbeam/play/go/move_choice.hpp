@@ -168,10 +168,10 @@ inline std::vector<double> selection_values(const Report<Position>& report,
   std::vector<double> values =
       by_value ? detail::visits_by_score(report, *choice.by_value) : detail::pruned_visits(report);
   if (!by_value) detail::favour_leader(values, report, lcb);
-  const double small = values[0] / 64;
+  const double slight = values[0] / 64;
   for (double& value : values) {
-    const bool is_pruned = value < std::min<double>(choice.prune, small);
-    value = is_pruned ? 0 : std::max(value - std::min<double>(choice.subtract, small), 0.0);
+    const bool is_pruned = value < std::min<double>(choice.prune, slight);
+    value = is_pruned ? 0 : std::max(value - std::min<double>(choice.subtract, slight), 0.0);
   }
   if (choice.human_share > 0 && !human.empty()) {
     detail::mix_in_human(values, report,

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "hornbeam/core/compiler.hpp"
 #include "hornbeam/core/transition.hpp"
 #include "hornbeam/search/tree/arena.hpp"
 #include "hornbeam/search/tree/atomic.hpp"
@@ -85,8 +86,8 @@ struct Edge {
   Atomic<Index> link;
   PriorBits prior;
   Move move;
-  [[no_unique_address]] StoredTransition<Transition> stored_transition;
-  [[no_unique_address]] mutable Data data;  ///< The selection rule's own.
+  HORNBEAM_NO_UNIQUE_ADDRESS StoredTransition<Transition> stored_transition;
+  HORNBEAM_NO_UNIQUE_ADDRESS mutable Data data;  ///< The selection rule's own.
 
   [[nodiscard]] Counts counts() const { return {count_word.load(relaxed)}; }
   /// For the player who is to move after the edge, and without the move's reward.

@@ -2,7 +2,7 @@
 
 #include "hornbeam/nn/cpu/isa/avx512.hpp"
 
-#ifdef __x86_64__
+#ifdef HORNBEAM_GNU_X86_64
 #include <cpuid.h>
 
 // AVX-512 with Intel's matrix unit, which takes over the products. In assembly, because the

@@ -2,9 +2,8 @@
 
 #include "hornbeam/nn/cpu/isa/common.hpp"
 
-#ifdef __x86_64__
+#ifdef HORNBEAM_GNU_X86_64
 #include <cpuid.h>
-#include <immintrin.h>
 
 namespace hornbeam::nn::detail::cpu::avx2 {
 
@@ -15,14 +14,22 @@ inline bool has_vnni() {
 }
 
 }  // namespace hornbeam::nn::detail::cpu::avx2
+#endif
+
+#if defined(HORNBEAM_GNU_X86_64) || defined(__AVX2__)
+#include <immintrin.h>
 
 HORNBEAM_BEGIN_TARGET("avx2,fma")
 
 // See portable.hpp for the meaning of each name.
 namespace hornbeam::nn::detail::cpu::avx2 {
 
+#ifdef __GNUC__
 using Vec [[gnu::vector_size(32)]] = float;
 using Ints [[gnu::vector_size(32)]] = std::int32_t;
+#else
+#include "hornbeam/nn/cpu/isa/eight_floats.inc"
+#endif
 
 inline constexpr const char* name = "avx2";
 inline constexpr std::size_t lanes = 8;
@@ -70,6 +77,8 @@ HORNBEAM_INLINE Vec join_low_halves(Vec a, Vec b) {
 }
 
 #include "hornbeam/nn/cpu/kernels/all.inc"
+
+#ifdef HORNBEAM_GNU_X86_64
 #include "hornbeam/nn/cpu/kernels/fixed_point.inc"
 #include "hornbeam/nn/cpu/kernels/pairs_avx2.inc"
 
@@ -83,6 +92,7 @@ struct DotProduct {
 
 inline constexpr const IntegerFormat* plain_fixed_point = &fixed_point<MultiplyThenAdd>;
 inline constexpr const IntegerFormat* vnni_fixed_point = &fixed_point<OneInstruction<DotProduct>>;
+#endif
 
 }  // namespace hornbeam::nn::detail::cpu::avx2
 

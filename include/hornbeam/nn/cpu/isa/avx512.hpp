@@ -2,7 +2,7 @@
 
 #include "hornbeam/nn/cpu/isa/common.hpp"
 
-#ifdef __x86_64__
+#ifdef HORNBEAM_GNU_X86_64
 #include <immintrin.h>
 
 HORNBEAM_BEGIN_TARGET("avx512f,avx512vl,avx512dq,avx2,fma")

@@ -2,7 +2,7 @@
 
 #include "hornbeam/nn/cpu/isa/common.hpp"
 
-#ifdef __aarch64__
+#if defined(__GNUC__) && defined(__aarch64__)
 #include <arm_neon.h>
 #ifdef __linux__
 #include <sys/auxv.h>

@@ -6,23 +6,19 @@
 // kernels ask of an instruction set. They use + - * / and [] on a Vec directly.
 namespace hornbeam::nn::detail::cpu::portable {
 
-using Vec [[gnu::vector_size(16)]] = float;
-using Ints [[gnu::vector_size(16)]] = std::int32_t;
-
 inline constexpr const char* name = "portable";
 inline constexpr std::size_t lanes = 4;
 /// The widest register tile of a matrix product is `tile_rows` by `panel_vectors` vectors.
 inline constexpr std::size_t tile_rows = 5;
 inline constexpr std::size_t panel_vectors = 2;
 
-HORNBEAM_INLINE Vec splat(float x) { return Vec{x, x, x, x}; }
-/// a * b + c
-HORNBEAM_INLINE Vec fma(Vec a, Vec b, Vec c) { return a * b + c; }
+#ifdef __GNUC__
+using Vec [[gnu::vector_size(16)]] = float;
+using Ints [[gnu::vector_size(16)]] = std::int32_t;
+
 /// Both pass on a NaN in `x`, so that a broken network is noticed.
 HORNBEAM_INLINE Vec max(Vec bound, Vec x) { return bound > x ? bound : x; }
 HORNBEAM_INLINE Vec min(Vec bound, Vec x) { return bound < x ? bound : x; }
-
-HORNBEAM_INLINE float sum_of(Vec x) { return (x[0] + x[2]) + (x[1] + x[3]); }
 
 /// The nearest whole number, for x within 126 of 0.
 HORNBEAM_INLINE Vec nearest(Vec x) {
@@ -32,6 +28,19 @@ HORNBEAM_INLINE Vec nearest(Vec x) {
 HORNBEAM_INLINE Vec scale(Vec x, Vec n) {
   return x * reinterpret_cast<Vec>(__builtin_convertvector(n + 127.0f, Ints) << 23);
 }
+/// In each lane, the low 16 bits of `a`, and above them those of `b`.
+HORNBEAM_INLINE Vec join_low_halves(Vec a, Vec b) {
+  return reinterpret_cast<Vec>((reinterpret_cast<Ints>(a) & 0xffff) | reinterpret_cast<Ints>(b)
+                                                                          << 16);
+}
+#else
+#include "hornbeam/nn/cpu/isa/four_floats.inc"
+#endif
+
+HORNBEAM_INLINE Vec splat(float x) { return Vec{x, x, x, x}; }
+/// a * b + c
+HORNBEAM_INLINE Vec fma(Vec a, Vec b, Vec c) { return a * b + c; }
+HORNBEAM_INLINE float sum_of(Vec x) { return (x[0] + x[2]) + (x[1] + x[3]); }
 
 HORNBEAM_INLINE Vec swap_pairs(Vec x) { return Vec{x[1], x[0], x[3], x[2]}; }
 /// Interleaves the first halves, or the second halves.
@@ -46,11 +55,6 @@ HORNBEAM_INLINE Vec odd_fours(Vec /*a*/, Vec b) { return b; }
 
 HORNBEAM_INLINE Vec root(Vec x) {
   return Vec{std::sqrt(x[0]), std::sqrt(x[1]), std::sqrt(x[2]), std::sqrt(x[3])};
-}
-/// In each lane, the low 16 bits of `a`, and above them those of `b`.
-HORNBEAM_INLINE Vec join_low_halves(Vec a, Vec b) {
-  return reinterpret_cast<Vec>((reinterpret_cast<Ints>(a) & 0xffff) | reinterpret_cast<Ints>(b)
-                                                                          << 16);
 }
 
 #include "hornbeam/nn/cpu/kernels/all.inc"

@@ -46,15 +46,16 @@ struct Moments {
 /// it may hold anything, even a NaN.
 HORNBEAM_INLINE Vec greatest_logits(const Patch& logits, std::size_t points) {
   const std::size_t last = logits.width - lanes;
-  Vec lane = splat(0);
-  HORNBEAM_UNROLL for (std::size_t i = 0; i < lanes; ++i) lane[i] = static_cast<float>(i);
   const Vec real = splat(static_cast<float>(points - last));
+  float places[lanes];
+  HORNBEAM_UNROLL for (std::size_t i = 0; i < lanes; ++i) places[i] = static_cast<float>(i);
+  const Vec lane = load(places);
   Vec most[lanes];
   HORNBEAM_UNROLL for (std::size_t first = 0; first < lanes; first += 4) {
     float* x[4];
     HORNBEAM_UNROLL for (std::size_t i = 0; i < 4; ++i) {
       x[i] = logits.data + std::min(first + i, logits.rows - 1) * logits.stride;
-      most[first + i] = lane < real ? load(x[i] + last) : splat(lowest);
+      most[first + i] = where_less(lane, real, load(x[i] + last), splat(lowest));
       store(x[i] + last, most[first + i]);
     }
     for (std::size_t c = 0; c < last; c += lanes) {

@@ -37,9 +37,9 @@ HORNBEAM_INLINE void accumulate(const Strip& strip, std::size_t row, Lookahead& 
   const float* b = strip.b;
   const float* const end = a + strip.depth;
   do {
-    __builtin_prefetch(ahead.next);
+    HORNBEAM_PREFETCH(ahead.next);
     if (Vectors * sizeof(Vec) > line_bytes && ahead.pace > line_bytes) {
-      __builtin_prefetch(ahead.next + line_bytes);
+      HORNBEAM_PREFETCH(ahead.next + line_bytes);
     }
     ahead.next += ahead.pace;
     Vec weights[Vectors];

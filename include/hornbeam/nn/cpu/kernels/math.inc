@@ -5,11 +5,27 @@ inline constexpr float log2_e = std::numbers::log2e_v<float>;
 /// Below any real value, and finite, so that it also serves under -ffast-math.
 inline constexpr float lowest = std::numeric_limits<float>::lowest();
 
+#ifdef __GNUC__
 /// As wide as a Vec, but it may lie at any float's address.
 using Loose [[gnu::vector_size(sizeof(Vec)), gnu::aligned(alignof(float))]] = float;
 
 HORNBEAM_INLINE Vec load(const float* from) { return *reinterpret_cast<const Loose*>(from); }
 HORNBEAM_INLINE void store(float* to, Vec x) { *reinterpret_cast<Loose*>(to) = x; }
+HORNBEAM_INLINE Vec where_less(Vec a, Vec b, Vec x, Vec otherwise) { return a < b ? x : otherwise; }
+#else
+HORNBEAM_INLINE Vec load(const float* from) {
+  Vec x;
+  std::memcpy(static_cast<void*>(&x), from, sizeof x);
+  return x;
+}
+HORNBEAM_INLINE void store(float* to, Vec x) { std::memcpy(to, &x, sizeof x); }
+HORNBEAM_INLINE Vec where_less(Vec a, Vec b, Vec x, Vec otherwise) {
+  float chosen[lanes];
+  for (std::size_t i = 0; i < lanes; ++i) chosen[i] = a[i] < b[i] ? x[i] : otherwise[i];
+  return load(chosen);
+}
+#endif
+
 HORNBEAM_INLINE Vec fma(float a, Vec b, Vec c) { return fma(splat(a), b, c); }
 
 /// Copies a few floats, and touches none beyond them.

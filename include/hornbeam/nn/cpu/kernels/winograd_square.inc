@@ -55,7 +55,7 @@ HORNBEAM_INLINE void transform_columns(const Vec (*lines)[Columns], float* to, s
     transform_input<Side>(d);
     HORNBEAM_UNROLL for (int i = 0; i < Side + 2; ++i, to += plane) {
       store(to, d[i]);
-      __builtin_prefetch(to + line_floats, 1);  // Too many streams for the hardware to follow.
+      HORNBEAM_PREFETCH(to + line_floats, 1);  // Too many streams for the hardware to follow.
     }
   }
 }
@@ -68,7 +68,7 @@ HORNBEAM_INLINE void restore_columns(const float* from, std::size_t plane, Vec (
     Vec out[Side];
     HORNBEAM_UNROLL for (int i = 0; i < Side + 2; ++i, from += plane) {
       m[i] = load(from);
-      __builtin_prefetch(from + line_floats);
+      HORNBEAM_PREFETCH(from + line_floats);
     }
     transform_output<Side>(m, out);
     HORNBEAM_UNROLL for (int i = 0; i < Side; ++i) lines[i][j] = out[i];

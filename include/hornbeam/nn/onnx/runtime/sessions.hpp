@@ -88,8 +88,8 @@ class PaddedSessions final : public Sessions {
 
   std::vector<Run> trials() override {
     const std::scoped_lock lock(mutex_);
-    const auto [small, medium, large] = padding_.sizes();
-    return {run_in(groups_[0], small), run_in(groups_[0], medium), run_in(groups_[0], large)};
+    const auto [least, middle, most] = padding_.sizes();
+    return {run_in(groups_[0], least), run_in(groups_[0], middle), run_in(groups_[0], most)};
   }
 
  private:

@@ -1,0 +1,15 @@
+# The CPU kernels as MSVC gets them, against the reference back end.
+if(HORNBEAM_SANITIZE OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+file(STRINGS /proc/cpuinfo has_avx2 REGEX " avx2 " LIMIT_COUNT 1)
+if(NOT has_avx2 OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  return()
+endif()
+
+add_executable(test-standard ../kernels.cpp without_extensions.cpp)
+target_link_libraries(test-standard PRIVATE hornbeam_test_main hornbeam_test_backends)
+target_compile_definitions(test-standard PRIVATE HORNBEAM_WITHOUT_EXTENSIONS)
+set_source_files_properties(../kernels.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(without_extensions.cpp PROPERTIES COMPILE_OPTIONS "-O1;-mavx2;-mfma")
+add_test(NAME standard COMMAND test-standard)
