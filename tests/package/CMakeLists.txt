@@ -15,6 +15,11 @@ add_test(NAME package.compiler-messages
          COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cmake)
 
+add_test(NAME package.single-header
+         COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+                 -DWORK=${CMAKE_CURRENT_BINARY_DIR}/single-header
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/single_header.cmake)
+
 add_test(NAME package.public-only
          COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/public_only.cmake)
