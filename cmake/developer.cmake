@@ -3,9 +3,6 @@
 set(HORNBEAM_SANITIZE "" CACHE STRING "Sanitizers, such as `address,undefined` or `thread`")
 option(HORNBEAM_WERROR "Treat warnings as errors" OFF)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -35,34 +32,23 @@ if(HORNBEAM_SANITIZE)
   add_link_options(-fsanitize=${HORNBEAM_SANITIZE})
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/bundle-network.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/require-libraries.cmake)
 if(HORNBEAM_BUILD_PYTHON)
   include(${CMAKE_CURRENT_LIST_DIR}/limit-jobs.cmake)
 endif()
 
-# Adds every folder below the current one that has a CMakeLists.txt.
+# Adds every folder below the current one that has a CMakeLists.txt, but for those named.
 macro(hornbeam_add_subdirectories)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(name IN ITEMS ${ARGN})
+    list(REMOVE_ITEM lists ${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt)
+  endforeach()
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory(${folder})
   endforeach()
 endmacro()
-
-# Builds a network into a program, which then runs wherever it is copied, and installs the file for
-# users of the library.
-function(hornbeam_bundle_network target file function)
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/built_in_network.cpp)
-  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-  add_custom_command(OUTPUT ${source} DEPENDS ${file} ${script} VERBATIM
-    COMMAND ${CMAKE_COMMAND} -DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/${file} -DOUTPUT=${source}
-            -DFUNCTION=${function} -P ${script})
-  target_sources(${target} PRIVATE ${source})
-  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -w)
-  if(HORNBEAM_INSTALL)
-    install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DATADIR}/hornbeam)
-  endif()
-endfunction()
 
 # Installs a program with the library, or as a command of the wheel.
 function(hornbeam_install_program target)

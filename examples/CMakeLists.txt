@@ -1,4 +1,5 @@
-hornbeam_add_subdirectories()
+# The C interface has an option of its own, and the web page is a project of its own.
+hornbeam_add_subdirectories(c web)
 
 # Their tests do not run under sanitizers.
 if(HORNBEAM_SANITIZE)

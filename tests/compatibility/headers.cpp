@@ -36,6 +36,7 @@
 #include <hornbeam/games/go/position.hpp>
 #include <hornbeam/games/go/sgf.hpp>
 #include <hornbeam/games/go/symmetry.hpp>
+#include <hornbeam/hornbeam.h>
 #include <hornbeam/hornbeam.hpp>
 #include <hornbeam/nets/katago/encoder.hpp>
 #include <hornbeam/nets/katago/evaluator.hpp>
@@ -64,6 +65,7 @@
 #include <hornbeam/play/elo.hpp>
 #include <hornbeam/play/go/anti_mirror.hpp>
 #include <hornbeam/play/go/counting.hpp>
+#include <hornbeam/play/go/final_count.hpp>
 #include <hornbeam/play/go/head_start.hpp>
 #include <hornbeam/play/go/measured.hpp>
 #include <hornbeam/play/go/move_choice.hpp>

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hornbeam/play/go/final_count.hpp"
 #include "hornbeam/play/go/tree_ownership.hpp"
 
 #include "engines/go/gtp/gtp.hpp"
@@ -17,38 +18,11 @@ Report<go::Position> glance(Session& session, const go::Position& position, bool
       .analyze(position, session.limits({.visits = 64, .seconds = 2}), {.ownership = ownership});
 }
 
-/// Whether the rules have counted the board already, with no agreement about dead stones.
-bool is_counted(const go::Position& game) {
-  return game.no_result() || (game.game_over() && go::must_capture_dead(game));
-}
-
-/// The stones that such a count has not credited to their owner.
-go::Count count_by_rules(const go::Position& game) {
-  go::Count count{.white_margin = game.no_result() ? 0 : game.white_margin()};
-  const std::vector<go::Color> owners = game.scoring_map();
-  for (int i = 0; i < game.width() * game.height() && !game.no_result(); ++i) {
-    const go::Move point = go::Move::at(i % game.width(), i / game.width());
-    if (game.at(point) != go::Color::none && owners[i] == go::opponent(game.at(point)))
-      count.dead.push_back(point);
-  }
-  return count;
-}
-
-/// The stones are judged without their history: after passes, a network that follows strict rules
-/// expects dead stones to be counted as they stand.
 go::Count count(Session& session) {
-  const go::Position& game = session.game;
-  if (is_counted(game)) return count_by_rules(game);
-  go::Setup setup = game.setup();
-  setup.stones.clear();
-  setup.to_move = game.color_to_move();
-  for (int i = 0; i < game.width() * game.height(); ++i) {
-    const go::Move point = go::Move::at(i % game.width(), i / game.width());
-    if (game.at(point) != go::Color::none) setup.stones.push_back({game.at(point), point});
-  }
-  glance(session, go::Position(setup), true);
-  const auto ownership = go::tree_ownership(session.player->search().root(), setup.to_move);
-  return go::count_by_agreement(game, ownership.mean);
+  return go::final_count(session.game, [&](const go::Position& stones) {
+    glance(session, stones, true);
+    return go::tree_ownership(session.player->search().root(), stones.color_to_move()).mean;
+  });
 }
 
 float final_margin(Session& session) {
