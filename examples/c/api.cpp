@@ -196,8 +196,17 @@ hornbeam_status hornbeam_search_set(hornbeam_search* search, const char* option,
 }
 
 hornbeam_status hornbeam_search_set_position(hornbeam_search* search, const char* text) {
-  return change_position(__func__, search, HORNBEAM_BAD_POSITION,
-                         [&](Engine& engine) { engine.set_position(required(text, "text")); });
+  return change_position(__func__, search, HORNBEAM_BAD_POSITION, [&](Engine& engine) {
+    engine.set_position(required(text, "text"), "the text");
+  });
+}
+
+hornbeam_status hornbeam_search_read_position(hornbeam_search* search, const char* name,
+                                              const void* bytes, size_t size) {
+  return change_position(__func__, search, HORNBEAM_BAD_POSITION, [&](Engine& engine) {
+    engine.set_position({static_cast<const char*>(required(bytes, "bytes")), size},
+                        required(name, "name"));
+  });
 }
 
 hornbeam_status hornbeam_search_set_state(hornbeam_search* search, const void* state) {

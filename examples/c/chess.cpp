@@ -8,6 +8,7 @@
 #include "hornbeam/play/chess/measured.hpp"
 
 #include "c/engine.hpp"
+#include "engines/common/io/text.hpp"
 
 namespace hornbeam::c {
 
@@ -20,15 +21,21 @@ bool looks_like_fen(std::string_view text) {
   return std::ranges::count(text, '/') >= 5 && text.find_first_of("[{.") == text.npos;
 }
 
-chess::Position last_position_of(std::string_view pgn) {
-  const chess::PgnFile file = chess::parse_pgn(pgn);
+chess::Position last_position_of(std::string_view pgn, const std::string& name) {
+  const chess::PgnFile file = chess::parse_pgn(pgn, name);
   if (file.skipped.count > 0) throw Error(file.skipped.messages.front());
-  if (file.games.empty()) throw Error("the text is neither a FEN nor a game in PGN");
+  if (file.games.empty()) throw Error(name + ": is neither a FEN nor a game in PGN");
   for (const std::string& warning : file.games.front().warnings) {
     const std::size_t end = warning.rfind("; only the moves before it");
     if (end != warning.npos) throw Error(warning.substr(0, end));
   }
   return file.games.front().position();
+}
+
+chess::Position position_of_fen(std::string_view fen, const std::string& name) try {
+  return chess::parse_fen(fen);
+} catch (const Error& error) {
+  throw Error(name + ": " + error.what());
 }
 
 MoveName name_of(const chess::Position& position, chess::Move move) {
@@ -49,8 +56,9 @@ class ChessEngine final : public Engine {
  public:
   explicit ChessEngine(lc0::Evaluator network) : network_(std::move(network)) {}
 
-  void set_position(std::string_view text) override {
-    game_ = looks_like_fen(text) ? chess::parse_fen(text) : last_position_of(text);
+  void set_position(std::string_view bytes, const std::string& name) override {
+    const std::string text = tools::decode_text(std::string(bytes), name);
+    game_ = looks_like_fen(text) ? position_of_fen(text, name) : last_position_of(text, name);
   }
 
   void play(std::string_view move) override {
@@ -104,8 +112,10 @@ class ChessEngine final : public Engine {
   }
 
   [[nodiscard]] Candidate candidate(const MoveReport<chess::Position>& move) const {
+    // Lc0's usual score rests on the draw rate, and so exaggerates with networks such as Maia.
+    const int centipawns = chess::centipawns(move, chess::ScoreType::centipawn);
     Candidate made{.value = move.value.win_minus_loss,
-                   .score = static_cast<float>(chess::centipawns(move)) / 100,
+                   .score = static_cast<float>(centipawns) / 100,
                    .mate = chess::mate_in(move)};
     chess::Position position = game_;
     for (const chess::Move next : move.line) {

@@ -129,7 +129,7 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  virtual void set_position(std::string_view text) = 0;
+  virtual void set_position(std::string_view bytes, const std::string& name) = 0;
   virtual void set_state(const void* /*state*/) {
     throw Failure(HORNBEAM_BAD_ARGUMENT, "chess and Go take hornbeam_search_set_position");
   }

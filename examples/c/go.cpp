@@ -22,8 +22,8 @@ class GoEngine final : public Engine {
  public:
   explicit GoEngine(katago::Evaluator network) : network_(std::move(network)) {}
 
-  void set_position(std::string_view text) override {
-    const go::SgfFile file = go::parse_sgf(text);
+  void set_position(std::string_view bytes, const std::string& name) override {
+    const go::SgfFile file = go::parse_sgf(bytes, name);
     if (!file.skipped.messages.empty()) throw Error(file.skipped.messages.front());
     game_ = file.games.at(0).position({.rules = usual_rules()});
   }

@@ -97,7 +97,7 @@ class OwnEngine final : public Engine {
   OwnEngine(const OwnEngine&) = delete;  // Its positions point to its table.
   OwnEngine& operator=(const OwnEngine&) = delete;
 
-  void set_position(std::string_view /*text*/) override {
+  void set_position(std::string_view /*bytes*/, const std::string& /*name*/) override {
     throw Failure(HORNBEAM_BAD_ARGUMENT, "a game of your own takes hornbeam_search_set_state");
   }
 

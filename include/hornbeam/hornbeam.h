@@ -156,6 +156,10 @@ HORNBEAM_API hornbeam_status hornbeam_search_set(hornbeam_search* search, const 
 /* Goes to a FEN, or to the end of the first game of a PGN or SGF text. */
 HORNBEAM_API hornbeam_status hornbeam_search_set_position(hornbeam_search* search,
                                                           const char* text);
+/* The same from the bytes of a file, in any encoding. `name` is for messages. */
+HORNBEAM_API hornbeam_status hornbeam_search_read_position(hornbeam_search* search,
+                                                           const char* name, const void* bytes,
+                                                           size_t size);
 /* The same for your own game. */
 HORNBEAM_API hornbeam_status hornbeam_search_set_state(hornbeam_search* search, const void* state);
 /* Takes a move's `text` or `label`. */

@@ -23,6 +23,7 @@ static void null_handles(void) {
   CHECK_FAILS(hornbeam_search_create_for_game(NULL, "", &search), bad, "`game` is null");
   CHECK_FAILS(hornbeam_search_set(NULL, "threads", 1), bad, "set: `search` is null");
   CHECK_FAILS(hornbeam_search_set_position(NULL, ""), bad, "set_position: `search` is null");
+  CHECK_FAILS(hornbeam_search_read_position(NULL, "", "", 0), bad, "read_position: `search`");
   CHECK_FAILS(hornbeam_search_set_state(NULL, ""), bad, "set_state: `search` is null");
   CHECK_FAILS(hornbeam_search_play(NULL, "e4"), bad, "play: `search` is null");
   CHECK_FAILS(hornbeam_search_undo(NULL), bad, "undo: `search` is null");

@@ -53,6 +53,16 @@ static void chess_to_mate(hornbeam_search* search) {
 static void bad_chess_changes_nothing(hornbeam_search* search) {
   const hornbeam_status bad = HORNBEAM_BAD_ARGUMENT;
   const hornbeam_report* report = NULL;
+  const char utf16[] =
+      "\xFF\xFE"
+      "e\0"
+      "4\0";
+  CHECK_OK(hornbeam_search_read_position(search, "a.pgn", utf16, sizeof utf16 - 1));
+  CHECK_TEXT(position_of(search)->last_move->text, "e2e4");
+  CHECK_FAILS(hornbeam_search_read_position(search, "a.pgn", "PK\3\4", 4), HORNBEAM_BAD_POSITION,
+              "a.pgn: is compressed");
+  CHECK_OK(hornbeam_search_set_position(search, "1. e4 --"));
+  CHECK(position_of(search)->move_count == 2 && position_of(search)->to_move == 0);
   CHECK_OK(hornbeam_search_set_position(search, "[White \"a/b/c/d/e/f\"]\n\n1. e4 e5 *"));
   CHECK_FAILS(hornbeam_search_play(search, "e4e5"), HORNBEAM_ILLEGAL_MOVE, "e4e5");
   CHECK_FAILS(hornbeam_search_play(search, NULL), bad, "`move` is null");

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/nn/backend.hpp"
@@ -89,7 +90,8 @@ inline CpuCompiler compiler_for(const Kernels& found, Precision precision) {
   std::optional<Kernels> fixed = in_fixed_point(found);
   if (fixed && precision == Precision::automatic) {
     // With AVX2, narrower layers were no faster than in single precision. Arm's products gain less.
-    if (found.geometry.lanes < 16) fixed->least_fixed_depth = found.geometry.lanes == 8 ? 64 : 128;
+    const bool is_arm = std::string_view(found.name) == "neon";
+    if (found.geometry.lanes < 16) fixed->least_fixed_depth = is_arm ? 128 : 64;
     return CpuCompiler(*fixed, single);
   }
   if (precision != Precision::int16) return CpuCompiler(single);
