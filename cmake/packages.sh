@@ -7,13 +7,15 @@ program_packages=(
   libprotozero-dev:protozero nlohmann-json3-dev:nlohmann_json libcli11-dev:cli11 libfmt-dev:fmt
   libfathom-dev:
 )
-test_packages=(catch2:catch2 python3-venv:python)
+test_packages=(catch2:catch2 python3-venv:python pkgconf:pkg-config)
 bench_packages=(libbenchmark-dev:benchmark)
 
 venv=$root/build/venv
 onnx_prefix=$root/build/onnxruntime
 katago_prefix=$root/build/katago
 old_cuda_prefix=$root/build/old-cuda
+emscripten_prefix=$root/build/emscripten
+web_libraries=$root/build/web-libraries
 openvino_python=$root/build/openvino/bin/python
 torch_python=$root/build/pytorch/bin/python
 
@@ -97,6 +99,46 @@ install_old_cuda() {
   local parts=(cuda-nvcc-tools cuda-nvcc-impl cuda-nvcc-dev_linux-64 cuda-cudart-dev_linux-64
     cuda-cccl_linux-64 libcublas-dev)
   [[ -x $old_cuda_prefix/bin/nvcc ]] || install_apart "$old_cuda_prefix" --no-deps "${parts[@]/%/=12.1}"
+}
+
+# Puts Emscripten on the PATH. Debian's is too old.
+install_emscripten() {
+  if [[ ! -x $emscripten_prefix/bin/em++ ]] && command -v em++ >/dev/null; then return; fi
+  [[ -x $emscripten_prefix/bin/em++ ]] || install_apart "$emscripten_prefix" 'emscripten=4' || {
+    echo "The page needs Emscripten 4 on the PATH, or conda to install it with." >&2
+    return 1
+  }
+  PATH=$emscripten_prefix/bin:$PATH
+}
+
+# Debian's source of zlib, built for WebAssembly. The system's own lists of packages stay as they are.
+build_zlib_from_debian() (
+  mkdir -p "$web_libraries/zlib/lists/partial" && cd "$web_libraries/zlib" || return
+  sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >source.sources
+  local apt=(apt-get -qq -o "Dir::Etc::sourcelist=$PWD/source.sources" -o Dir::Etc::sourceparts=-
+    -o "Dir::State::lists=$PWD/lists" -o "Dir::Cache=$PWD")
+  "${apt[@]}" update
+  "${apt[@]}" source --download-only zlib
+  tar --extract --strip-components=1 --file zlib_*.orig.tar.*
+  emcc -O2 -w -DHAVE_UNISTD_H -c ./*.c
+  cp zlib.h zconf.h ../include
+  emar rcs ../lib/libz.a ./*.o
+)
+
+# Header-only libraries suit any target, but lie among the headers of the system's C library. So
+# they get a prefix of their own.
+install_web_libraries() {
+  local name headers=/usr/include
+  if in_conda; then headers=$CONDA_PREFIX/include; fi
+  mkdir -p "$web_libraries"/{include,lib}
+  for name in nlohmann protozero xtensor xtl; do
+    ln -sfn "$headers/$name" "$web_libraries/include/$name"
+  done
+  if [[ ! -f /etc/apt/sources.list.d/debian.sources ]]; then
+    embuilder build zlib >&2
+  elif [[ ! -f $web_libraries/lib/libz.a ]]; then
+    build_zlib_from_debian >&2
+  fi
 }
 
 # For tests/programs/test_go_katrain.py, without the packages that only its window and sound need.
