@@ -25,10 +25,7 @@ chess::Position last_position_of(std::string_view pgn, const std::string& name) 
   const chess::PgnFile file = chess::parse_pgn(pgn, name);
   if (file.skipped.count > 0) throw Error(file.skipped.messages.front());
   if (file.games.empty()) throw Error(name + ": is neither a FEN nor a game in PGN");
-  for (const std::string& warning : file.games.front().warnings) {
-    const std::size_t end = warning.rfind("; only the moves before it");
-    if (end != warning.npos) throw Error(warning.substr(0, end));
-  }
+  if (!file.games.front().bad_move.empty()) throw Error(file.games.front().bad_move);
   return file.games.front().position();
 }
 

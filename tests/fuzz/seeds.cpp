@@ -14,7 +14,9 @@
 #include "targets/onnx_file.hpp"
 #include "targets/onnx_types.hpp"
 #include "targets/pgn.hpp"
+#include "targets/pgn_notes.hpp"
 #include "targets/sgf.hpp"
+#include "targets/sgf_notes.hpp"
 #include "targets/tree.hpp"
 #include "targets/v6.hpp"
 
@@ -53,7 +55,9 @@ TEST_CASE("each fuzz target accepts its seeds, and bears damage to them") {
   SECTION("onnx_file") { replay_seeds(onnx_file::seeds(), onnx_file::run); }
   SECTION("onnx_types") { replay_seeds(onnx_types::seeds(), onnx_types::run); }
   SECTION("pgn") { replay_seeds(pgn::seeds(), pgn::run); }
+  SECTION("pgn_notes") { replay_seeds(pgn_notes::seeds(), pgn_notes::run); }
   SECTION("sgf") { replay_seeds(sgf::seeds(), sgf::run); }
+  SECTION("sgf_notes") { replay_seeds(sgf_notes::seeds(), sgf_notes::run); }
   SECTION("tree") { replay_seeds(tree::seeds(), tree::run); }
   SECTION("v6") { replay_seeds(v6::seeds(), v6::run); }
 }

@@ -37,11 +37,6 @@ inline std::string_view without_move_number(std::string_view word) {
   return word;
 }
 
-inline bool is_null_move(std::string_view word) {
-  return word == "--" || word == "Z0" || word == "0000" || word == "@@@@" || word == "<>" ||
-         word == "pass" || word == "null";
-}
-
 /// A move may carry the mark of a novelty, as in Bb5N, which also looks like a promotion.
 inline Move parse_marked_move(const Position& position, std::string_view word) {
   std::string bare = bare_move(word);
@@ -52,13 +47,6 @@ inline Move parse_marked_move(const Position& position, std::string_view word) {
   bare.resize(bare.size() - (bare.ends_with("TN") ? 2 : 1));
   const Matches matches = match(bare, moves);
   return matches.count == 1 ? matches.move : parse_move(position, word);
-}
-
-/// Such as !?, +/- or e.p., standing alone.
-inline bool is_annotation(std::string_view word) {
-  if (word == "e.p." || word == "ep" || word == "N" || word == "TN" || word == "0") return true;
-  const auto alphanumeric = [](char c) { return is_letter(c) || is_digit(c); };
-  return !is_null_move(word) && std::none_of(word.begin(), word.end(), alphanumeric);
 }
 
 /// Variations are only counted, so nesting costs neither stack nor memory.
@@ -100,6 +88,7 @@ class PgnParser {
   void begin_game() {
     stage_ = Stage::tags;
     game_.line = lexer_.line();
+    game_.offsets = {lexer_.token_begin()};
     setup_line_ = game_.line;
   }
 
@@ -120,6 +109,7 @@ class PgnParser {
     const bool repeated = lexer_.after_empty_line() && !game_.tag(tag.name).empty();
     if (stage_ == Stage::moves || repeated) finish_game();
     if (stage_ == Stage::between_games) begin_game();
+    game_.offsets = {lexer_.token_end()};
     if (same_but_for_case(tag.name, "FEN")) setup_line_ = lexer_.line();
     if (game_.tags.size() == max_tags_in_game) {
       spoil("has more than the limit of 256 tags", lexer_.line());
@@ -176,12 +166,13 @@ class PgnParser {
       begin_game();
     }
     begin_moves();
-    if (!fault_.empty() || is_cut_short_ || is_annotation(move)) return;
+    if (!fault_.empty() || !game_.bad_move.empty() || is_annotation(move)) return;
     try {
       play(move);
     } catch (const Error& error) {
       if (!castle_as_chess960(move)) on_bad_move(error.what());
     }
+    if (position_.move_count() == game_.offsets.size()) game_.offsets.push_back(lexer_.token_end());
   }
 
   /// The moves before it are a game all the same. Electronic boards, for one, record the kings'
@@ -192,8 +183,8 @@ class PgnParser {
     if (position_.move_count() == 0 || position_.move_count() >= max_plies) {
       return spoil(cause, lexer_.line());
     }
-    game_.warnings.push_back(place(lexer_.line()) + cause + "; only the moves before it are read");
-    is_cut_short_ = true;
+    game_.bad_move = place(lexer_.line()) + cause;
+    game_.warnings.push_back(game_.bad_move + "; only the moves before it are read");
   }
 
   /// A game that no tag calls Chess960 may show that it is one only when somebody castles.
@@ -273,13 +264,13 @@ class PgnParser {
     depth_ = 0;
     result_ = {};
     fault_.clear();
-    is_cut_short_ = false;
   }
 
   void keep_game() {
     if (result_.empty() || result_ == "*") result_ = result_named(plain_text(game_.tag("Result")));
     if (!result_.empty()) game_.result = result_;
     game_.moves = position_.moves();
+    game_.offsets.push_back(lexer_.token_begin());
     game_.tags.shrink_to_fit();
     if (!encoding_warning_.empty()) game_.warnings.push_back(std::exchange(encoding_warning_, ""));
     ++games_;
@@ -300,7 +291,6 @@ class PgnParser {
   std::string_view result_;
   std::string fault_;
   Variant variant_ = Variant::unsaid;
-  bool is_cut_short_ = false;  ///< By a bad move.
   std::size_t depth_ = 0;
   std::size_t variation_line_ = 0;
   std::size_t setup_line_ = 0;
@@ -316,6 +306,7 @@ inline PgnFile collect_pgn(std::string bytes, const std::string& name) {
   };
   const auto keep = [&](PgnGame game) {
     tags += game.tags.size() + game.warnings.size();
+    game.offsets = std::vector<std::size_t>();  // The text that they refer to is not kept.
     file.games.push_back(std::move(game));
     check_limits();
   };

@@ -29,6 +29,9 @@ struct PgnGame {
   std::string result = "*";  ///< Or 1-0, 0-1 or 1/2-1/2.
   std::size_t line = 0;      ///< Where it starts in its file.
   std::vector<std::string> warnings{};
+  /// From `for_each_pgn_game` only: where in the text its tags, each move and the game itself end.
+  std::vector<std::size_t> offsets{};
+  std::string bad_move{};  ///< The place and fault of a move that has cut the main line short.
 
   /// The value of a tag, named in any case. Empty if there is none.
   [[nodiscard]] std::string_view tag(std::string_view name) const {

@@ -13,6 +13,18 @@ namespace hornbeam::chess::detail {
 /// Of a word, or a tag's name or value. The lexer keeps just enough of a longer one to show that.
 inline constexpr std::size_t max_token_bytes = 1 << 16;
 
+inline bool is_null_move(std::string_view word) {
+  return word == "--" || word == "Z0" || word == "0000" || word == "@@@@" || word == "<>" ||
+         word == "pass" || word == "null";
+}
+
+/// Such as !?, +/- or e.p., standing alone.
+inline bool is_annotation(std::string_view word) {
+  if (word == "e.p." || word == "ep" || word == "N" || word == "TN" || word == "0") return true;
+  const auto alphanumeric = [](char c) { return is_letter(c) || is_digit(c); };
+  return !is_null_move(word) && std::none_of(word.begin(), word.end(), alphanumeric);
+}
+
 struct PgnToken {
   enum class Kind {
     end,
@@ -21,7 +33,9 @@ struct PgnToken {
     open_variation,
     close_variation,
     unclosed_tag,
-    unclosed_comment
+    unclosed_comment,
+    comment,
+    nag
   };
 
   Kind kind = Kind::end;
@@ -29,14 +43,19 @@ struct PgnToken {
   std::string value{};  ///< Of a tag.
 };
 
-/// Splits PGN into tokens in one pass, leaving out comments and numeric annotations.
+/// Splits PGN into tokens in one pass.
 class PgnLexer {
  public:
-  explicit PgnLexer(std::string_view text)
-      : rest_(text), is_utf8_(hornbeam::detail::is_utf8(text)) {}
+  /// Comments in braces, and numeric annotations. Their tokens have no text.
+  enum class Notes { skip, keep };
+
+  explicit PgnLexer(std::string_view text, Notes notes = Notes::skip)
+      : rest_(text), size_(text.size()), notes_(notes), is_utf8_(hornbeam::detail::is_utf8(text)) {}
 
   /// Where the latest token starts.
   [[nodiscard]] std::size_t line() const { return token_line_; }
+  [[nodiscard]] std::size_t token_begin() const { return token_begin_; }
+  [[nodiscard]] std::size_t token_end() const { return size_ - rest_.size(); }
   [[nodiscard]] bool after_empty_line() const { return breaks_before_token_ > 1; }
 
   PgnToken next() {
@@ -44,6 +63,7 @@ class PgnLexer {
     const std::size_t previous_line = line_;
     while (!rest_.empty()) {
       token_line_ = line_;
+      token_begin_ = token_end();
       breaks_before_token_ = line_ - previous_line;
       const char c = rest_.front();
       if (c == ';' || (c == '%' && at_line_start_)) {
@@ -52,10 +72,12 @@ class PgnLexer {
         rest_.remove_prefix(3);  // Of a file that was joined to another.
       } else if (c == '{') {
         if (!skip_comment()) return {unclosed_comment};
+        if (notes_ == Notes::keep) return {comment};
       } else if (c == '[') {
         return read_tag();
       } else if (c == '$') {
         take(std::min(rest_.find_first_not_of("0123456789", 1), rest_.size()));
+        if (notes_ == Notes::keep) return {nag};
       } else if (c == '(' || c == ')') {
         return {take(1) == "(" ? open_variation : close_variation};
       } else if (const std::size_t length = word_length(); length > 0) {
@@ -64,6 +86,7 @@ class PgnLexer {
         skip_character();
       }
     }
+    token_begin_ = size_;
     return {};
   }
 
@@ -159,7 +182,10 @@ class PgnLexer {
   }
 
   std::string_view rest_;
+  std::size_t size_;
+  Notes notes_;
   bool is_utf8_;
+  std::size_t token_begin_ = 0;
   std::size_t line_ = 1;
   std::size_t token_line_ = 1;
   std::size_t breaks_before_token_ = 0;

@@ -31,11 +31,6 @@ inline bool is_blank(const SgfGame& game) {
   return game.moves.empty() && game.edits.empty() && !game.info.contains("SZ");
 }
 
-inline std::string sgf_point_text(Move move) {
-  if (move.is_pass()) return "[]";
-  return {'[', static_cast<char>('a' + move.x), static_cast<char>('a' + move.y), ']'};
-}
-
 inline std::string sgf_root_text(const Position& position,
                                  const std::map<std::string, std::string>& info) {
   const auto is_ours = [](const std::string& name) {
@@ -83,10 +78,16 @@ inline std::string other_format(std::string_view text) {
 
 }  // namespace detail
 
+struct SgfReading {
+  /// A move that is no point of the board ends the game's main line, with a warning, unless it is
+  /// the first. Otherwise the game is skipped.
+  bool stops_at_bad_move = false;
+};
+
 /// Hands on the games one by one, for a collection that is too large to keep. `text` is not UTF-16.
 /// Throws if it holds nothing like a game.
 inline void for_each_sgf_game(std::string_view text, const std::string& name,
-                              const RecordSink<SgfGame>& take) {
+                              const RecordSink<SgfGame>& take, const SgfReading& reading = {}) {
   if (const std::string format = detail::other_format(text); !format.empty()) {
     throw Error(name + ": is in " + format +
                 " format. Open it in an editor such as Sabaki, and save it as SGF.");
@@ -96,9 +97,11 @@ inline void for_each_sgf_game(std::string_view text, const std::string& name,
   while (scanner.find_game()) {
     const std::string source = count == 0 ? name : name + ", game " + std::to_string(count + 1);
     const bool is_doubtful = !scanner.at_node();
+    const std::size_t offset = scanner.offset();
     SgfGame game;
     try {
-      game = detail::sgf_game(scanner.read_game(), source);
+      game = detail::sgf_game(scanner.read_game(), source, reading.stops_at_bad_move);
+      game.offset = offset;
     } catch (const Error& error) {
       ++count;
       take.skipped(source + ": " + error.what());

@@ -44,6 +44,7 @@ struct SgfGame {
   std::map<std::string, std::string> info{};
   std::vector<std::string> warnings{};  ///< A komi, rules or handicap that were not understood.
   std::string encoding_warning{};       ///< Names the first property in `info` that was not UTF-8.
+  std::size_t offset = 0;  ///< Where it starts in the text that `for_each_sgf_game` was given.
 
   /// Throws at a move onto a stone or the suicide of one stone, naming it. Setup stones in mid-game
   /// start the history afresh.

@@ -153,16 +153,16 @@ void read_each(const std::vector<SgfValue>& values, Read read) {
   }
 }
 
-inline SgfGame sgf_game(const std::vector<SgfValue>& values, const std::string& source) {
-  SgfGame game{.source = source};
-  read_each(values, [&](const SgfValue& value) { read_info(game, value); });
+/// `is_at_move` tells, if this throws, whether the fault lies in a move.
+inline void read_board(SgfGame& game, const std::vector<SgfValue>& values, bool& is_at_move) {
   std::size_t node = 0;
   std::size_t earlier_moves = 0;  // Within a node, setup comes before the move.
   read_each(values, [&](const SgfValue& value) {
     if (std::exchange(node, value.node) != value.node) earlier_moves = game.moves.size();
     const std::string& name = value.name;
     const std::string_view text = trim(value.text);
-    if (name == "B" || name == "W") read_move(game, parse_color(name), text);
+    is_at_move = name == "B" || name == "W";
+    if (is_at_move) read_move(game, parse_color(name), text);
     if (name == "AB" || name == "AW")
       read_stones(game, parse_color(name.substr(1)), text, earlier_moves);
     if (name == "AE") read_stones(game, Color::none, text, earlier_moves);
@@ -170,6 +170,20 @@ inline SgfGame sgf_game(const std::vector<SgfValue>& values, const std::string& 
       game.to_move = parse_color(text == "1" ? "B" : text == "2" ? "W" : text);
     }
   });
+}
+
+inline SgfGame sgf_game(const std::vector<SgfValue>& values, const std::string& source,
+                        bool stops_at_bad_move) {
+  SgfGame game{.source = source};
+  read_each(values, [&](const SgfValue& value) { read_info(game, value); });
+  bool is_at_move = false;
+  try {
+    read_board(game, values, is_at_move);
+  } catch (const Error& error) {
+    if (!stops_at_bad_move || !is_at_move || game.moves.empty()) throw;
+    game.warnings.push_back(source + ": move " + std::to_string(game.moves.size() + 1) + ": " +
+                            error.what() + "; only the moves before it are read");
+  }
   read_komi(game, values);
   read_rules(game);
   read_handicap(game);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,6 +21,16 @@ struct SgfValue {
   std::size_t line = 0;
 };
 
+/// A parenthesis, a semicolon or a whole property, by its offsets in the text.
+struct SgfToken {
+  std::string name{};
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::size_t values = 0;
+  std::size_t value_begin = 0;  ///< Of the first value, within its brackets.
+  std::size_t value_end = 0;
+};
+
 /// Finds the games of a collection and the values on each one's main line. That line takes the
 /// first variation at every fork, so it is simply all that precedes the game's first `)`. The rest
 /// is only counted through, and nesting costs neither stack nor memory.
@@ -28,9 +39,10 @@ class SgfScanner {
   static constexpr std::size_t max_values = 1'000'000;
 
   explicit SgfScanner(std::string_view text)
-      : rest_(text), is_utf8_(hornbeam::detail::is_utf8(text)) {}
+      : text_(text), rest_(text), is_utf8_(hornbeam::detail::is_utf8(text)) {}
 
   [[nodiscard]] std::size_t line() const { return line_; }
+  [[nodiscard]] std::size_t offset() const { return text_.size() - rest_.size(); }
 
   /// Skips mail headers and the like. False at the end of the text.
   bool find_game() {
@@ -60,6 +72,16 @@ class SgfScanner {
     } while (depth > 0);
     if (!fault_.empty()) throw Error(fault_);
     return std::move(values_);
+  }
+
+  /// Of the game that starts there, with its variations.
+  std::vector<SgfToken> tokens_at(std::size_t offset) {
+    if (offset >= text_.size() || text_[offset] != '(')
+      throw Error("no game of this SGF starts at the offset " + std::to_string(offset));
+    rest_ = text_.substr(offset);
+    tokens_.emplace();
+    read_game();
+    return *std::exchange(tokens_, std::nullopt);
   }
 
  private:
@@ -101,11 +123,15 @@ class SgfScanner {
     if (is_letter(c)) {
       const std::string_view word = rest_.substr(0, word_length(rest_));
       name_ = short_name(word);
+      name_begin_ = offset();
       const bool is_move = name_ == "B" || name_ == "W";
       if (is_move && !starts_property(rest_)) fail("the move " + quote(word) + " has no value");
       return advance(word.size());
     }
-    if (c == ';' || c == '(' || c == ')') name_.clear();
+    if (c == ';' || c == '(' || c == ')') {
+      name_.clear();
+      if (tokens_) tokens_->push_back({std::string(1, c), offset(), offset() + 1});
+    }
     if (c == ';' && !values_.empty()) ++node_;
     if (c == ')') on_main_line_ = false;
     advance(1);
@@ -121,7 +147,19 @@ class SgfScanner {
     if (name_.empty()) fail("the value " + quote(rest_.substr(1, end - 1)) + " has no property");
     if (values_.size() == max_values) fail("the main line has more than a million values");
     if (on_main_line_) values_.push_back({name_, rest_.substr(1, end - 1), node_, line_});
+    if (tokens_) add_value_to_tokens(offset() + 1, offset() + end);
     advance(end + 1);
+  }
+
+  void add_value_to_tokens(std::size_t begin, std::size_t end) {
+    if (name_.empty() || tokens_->back().begin != name_begin_) {
+      tokens_->push_back({.name = name_,
+                          .begin = name_.empty() ? offset() : name_begin_,
+                          .value_begin = begin,
+                          .value_end = end});
+    }
+    ++tokens_->back().values;
+    tokens_->back().end = end + 1;
   }
 
   /// In Shift JIS, GBK and Big5 the second byte of a character may look like `\` or `]`, and files
@@ -142,11 +180,14 @@ class SgfScanner {
     return end;
   }
 
+  std::string_view text_;
   std::string_view rest_;
   bool is_utf8_;
   std::size_t line_ = 1;
   std::vector<SgfValue> values_;
+  std::optional<std::vector<SgfToken>> tokens_;  ///< Only if they are asked for.
   std::string name_;
+  std::size_t name_begin_ = 0;
   std::string fault_;
   std::size_t node_ = 0;
   bool on_main_line_ = true;
@@ -164,6 +205,11 @@ inline std::string sgf_unescaped(std::string_view value) {
     if (!escaped && !is_soft_break) text += c;
   }
   return text;
+}
+
+inline std::string sgf_point_text(Move move) {
+  if (move.is_pass()) return "[]";
+  return {'[', static_cast<char>('a' + move.x), static_cast<char>('a' + move.y), ']'};
 }
 
 /// `[text]`, such that nothing in the text can end the value.
