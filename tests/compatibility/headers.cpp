@@ -30,11 +30,13 @@
 #include <hornbeam/games/chess/notation.hpp>
 #include <hornbeam/games/chess/perft.hpp>
 #include <hornbeam/games/chess/pgn.hpp>
+#include <hornbeam/games/chess/pgn_notes.hpp>
 #include <hornbeam/games/chess/position.hpp>
 #include <hornbeam/games/chess/tablebases.hpp>
 #include <hornbeam/games/go/move_filter.hpp>
 #include <hornbeam/games/go/position.hpp>
 #include <hornbeam/games/go/sgf.hpp>
+#include <hornbeam/games/go/sgf_notes.hpp>
 #include <hornbeam/games/go/symmetry.hpp>
 #include <hornbeam/hornbeam.h>
 #include <hornbeam/hornbeam.hpp>
@@ -83,6 +85,7 @@
 #include <hornbeam/play/tune/spsa.hpp>
 #include <hornbeam/play/window.hpp>
 #include <hornbeam/search/lcb.hpp>
+#include <hornbeam/search/marks.hpp>
 #include <hornbeam/search/picture_dot.hpp>
 #include <hornbeam/search/picture_html.hpp>
 #include <hornbeam/search/search.hpp>

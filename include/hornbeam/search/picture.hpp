@@ -16,6 +16,7 @@
 #include "hornbeam/core/game.hpp"
 #include "hornbeam/core/identity.hpp"
 #include "hornbeam/core/number_text.hpp"
+#include "hornbeam/search/marks.hpp"
 
 namespace hornbeam {
 
@@ -52,6 +53,10 @@ struct PictureNode {
   bool game_over = false;
   PictureBoard board{};
   std::string note{};  ///< Whose move it was and its reward, in games where that is not plain.
+  /// For the same player as `utility`, if the options say how to get them.
+  std::optional<float> winrate{};
+  std::optional<float> lead{};
+  Mark mark = Mark::none;  ///< By what the move loses against the best of its siblings.
 };
 
 /// The top of a search tree, for `to_html` and `to_dot`. It does not refer to its search.
@@ -74,9 +79,17 @@ struct PictureOptions {
   std::function<PictureBoard(const G&, std::optional<Move>)> board{};
   ValuesOf<G> values{};  ///< Gives the utilities. If it is left as it is, the search's model does.
   std::vector<Move> best_line{};  ///< If empty, that of the search's report.
+  /// From 0 to 1, for the player who sees the value. With it, the picture marks bad moves.
+  std::function<float(const ValueOf<G>&)> winrate{};
+  /// Likewise, in points. With it, the marks go by the loss of points and not of win rate.
+  std::function<float(const ValueOf<G>&)> lead{};
+  MarkThresholds thresholds{};
 };
 
 namespace detail {
+
+/// Receives a node, its index and its board.
+using TakeBoard = std::function<void(PictureNode&, std::size_t, PictureBoard)>;
 
 /// Walks a tree best first, and so reads only the nodes that it takes and their children.
 template <class G, class View>
@@ -91,14 +104,13 @@ class PictureMaker {
         best_line_(std::move(best_line)),
         picture_{.title = options.title} {}
 
-  /// Hands each board to `take_board(node, its index, board)`.
-  template <class TakeBoard>
-  Picture make(const G& position, const View& root, float utility, TakeBoard take_board) && {
+  Picture make(const G& position, const View& root, const ValueOf<G>& value, float utility,
+               const TakeBoard& take_board) && {
     add({.visits = root.visits(),
          .utility = utility,
          .best = true,
          .game_over = position.outcome().has_value()},
-        root, 0);
+        root, value, 0);
     while (picture_.nodes.size() < options_.nodes && !waiting_.empty()) {
       const Candidate next = waiting_.top();
       waiting_.pop();
@@ -117,6 +129,7 @@ class PictureMaker {
     std::size_t arrival;
     bool best;
     bool urgent;
+    bool leads = false;  ///< Among its siblings.
 
     bool operator<(const Candidate& other) const {
       return std::tie(urgent, visits, other.arrival) <
@@ -128,7 +141,23 @@ class PictureMaker {
     View view;
     std::size_t depth;
     std::vector<std::size_t> children{};
+    std::optional<float> best_merit{};  ///< Among its moves, if that is known well enough.
   };
+
+  /// A best move with fewer visits is too uncertain to judge the others by.
+  static constexpr std::uint64_t least_visits_of_best = 10;
+
+  /// What the marks go by.
+  [[nodiscard]] std::optional<float> merit_of(const ValueOf<G>& value) const {
+    const auto& measure = options_.lead ? options_.lead : options_.winrate;
+    return measure ? std::optional(measure(value)) : std::nullopt;
+  }
+
+  [[nodiscard]] Mark mark_of(const Candidate& move, const ValueOf<G>& value) const {
+    const std::optional<float> best = taken_[move.parent].best_merit;
+    if (!best || move.leads) return Mark::none;
+    return options_.thresholds.mark_for(*best - merit_of(value).value_or(*best));
+  }
 
   void take(const Candidate& next) {
     const View& view = next.view;
@@ -141,8 +170,9 @@ class PictureMaker {
          .utility = static_cast<float>(values_.utility(value, mover)),
          .best = next.best,
          .game_over = view.game_over(),
-         .note = note_on(taken_[next.parent].view, view)},
-        view, next.depth);
+         .note = note_on(taken_[next.parent].view, view),
+         .mark = mark_of(next, value)},
+        view, value, next.depth);
   }
 
   [[nodiscard]] std::string note_on(const View& parent, [[maybe_unused]] const View& view) const {
@@ -157,22 +187,31 @@ class PictureMaker {
     return note;
   }
 
-  void add(PictureNode node, const View& view, std::size_t depth) {
+  void add(PictureNode node, const View& view, const ValueOf<G>& value, std::size_t depth) {
+    std::vector<Candidate> moves;
     for (const View& child : view.children()) {
       const bool best = node.best && depth < best_line_.size() && child.move() == best_line_[depth];
       // The best line may have few visits, as a mate has, but must not crowd out all else.
       const bool urgent = best && depth < options_.nodes / 2;
-      waiting_.push(
+      moves.push_back(
           {child, picture_.nodes.size(), depth + 1, child.visits(), arrivals_++, best, urgent});
-      ++node.moves_tried;
     }
+    node.moves_tried = moves.size();
+    if (options_.winrate) node.winrate = options_.winrate(value);
+    if (options_.lead) node.lead = options_.lead(value);
     picture_.nodes.push_back(std::move(node));
     taken_.push_back({view, depth});
+    const auto leader = std::ranges::max_element(
+        moves, {}, [](const Candidate& move) { return std::pair(move.best, move.visits); });
+    if (leader != moves.end() && leader->visits >= least_visits_of_best && !view.is_chance()) {
+      leader->leads = true;
+      taken_.back().best_merit = merit_of(leader->view.move_value(values_, view.to_move()));
+    }
+    for (const Candidate& move : moves) waiting_.push(move);
   }
 
   /// Names the moves and draws the boards. Depth first, so that only one line's positions are held.
-  template <class TakeBoard>
-  void play_through(const G& root, TakeBoard take_board) {
+  void play_through(const G& root, const TakeBoard& take_board) {
     std::vector<G> line{root};
     for (std::vector<std::size_t> stack{0}; !stack.empty();) {
       const std::size_t index = stack.back();
@@ -206,8 +245,8 @@ class PictureMaker {
 template <class S>
 using SearchedGame = std::remove_cvref_t<decltype(std::declval<const S&>().position())>;
 
-template <class S, class G, class TakeBoard>
-Picture picture_of(const S& search, const PictureOptions<G>& options, TakeBoard take_board) {
+template <class S, class G>
+Picture picture_of(const S& search, const PictureOptions<G>& options, const TakeBoard& take_board) {
   if (options.nodes == 0) throw Error("make_picture: nodes must be at least 1, but is 0");
   const auto report = search.report();
   const bool follow_report = options.best_line.empty() && !report.moves.empty();
@@ -215,7 +254,7 @@ Picture picture_of(const S& search, const PictureOptions<G>& options, TakeBoard 
   return PictureMaker<G, decltype(search.root())>(
              options, has_values ? options.values : search.values(),
              follow_report ? report.moves.front().line : options.best_line)
-      .make(search.position(), search.root(), report.utility, take_board);
+      .make(search.position(), search.root(), report.value, report.utility, take_board);
 }
 
 }  // namespace detail

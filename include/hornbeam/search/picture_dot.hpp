@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -32,13 +33,19 @@ inline std::string dot_node(const Picture& picture, std::size_t index) {
   const PictureNode& node = picture.nodes[index];
   const auto percent = [](float share) { return decimal_text(100 * share, 1) + "%"; };
   std::string label = index == 0 ? "root" : dot_text(node.label);
+  label += mark_sign(node.mark);
   if (!node.note.empty()) label += " (" + dot_text(node.note) + ")";
   label += "\\nvisits " + std::to_string(node.visits);
   if (index > 0) label += " (" + percent(share_of(node, picture.nodes[node.parent])) + ")";
   label += (node.utility > 0 ? "\\nvalue +" : "\\nvalue ") + decimal_text(node.utility, 3);
   if (index > 0) label += ", prior " + percent(node.prior);
+  if (node.winrate) label += "\\nwin rate " + percent(*node.winrate);
+  if (node.lead) label += (*node.lead > 0 ? "\\nlead +" : "\\nlead ") + decimal_text(*node.lead, 1);
+  constexpr std::array marked{"", R"(, fillcolor="#dcebfa")", R"(, fillcolor="#fbeccb")",
+                              R"(, fillcolor="#fadbd8")"};
   return "  n" + std::to_string(index) + " [label=\"" + label + '"' +
-         (node.best ? R"(, color="#1f7a4d", fillcolor="#dff3e7")" : "") +
+         (node.best ? R"(, color="#1f7a4d", fillcolor="#dff3e7")"
+                    : marked[static_cast<int>(node.mark)]) +
          (node.game_over ? ", peripheries=2" : "") + "];\n";
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -36,8 +37,9 @@ class PictureJson {
     boards_.resize(picture.nodes.size(), board_json({}));
     std::size_t size = 1 << 16;  // Roughly, so that a large page is not copied as it grows.
     for (const std::string& board : boards_) size += board.size() + 160;
-    std::string html(picture_page);
+    std::string html(page_opening);
     html.reserve(size);
+    html.append(picture_head).append(page_style).append(picture_page);
     html += R"(<script type="application/json" id="data">{"title":)" + quoted(picture.title);
     html += R"(,"cells":[)" + cells_ + R"(],"nodes":[)";
     for (std::size_t i = 0; i < picture.nodes.size(); ++i) {
@@ -65,6 +67,7 @@ class PictureJson {
   }
 
   static std::string number(float x) { return std::isfinite(x) ? decimal_text(x, 5) : "null"; }
+  static std::string number(std::optional<float> x) { return x ? number(*x) : "null"; }
   static std::string flag(bool on) { return on ? "true" : "false"; }
 
   static std::string object(std::initializer_list<std::pair<const char*, std::string>> fields) {
@@ -89,6 +92,9 @@ class PictureJson {
                    {"visits", std::to_string(node.visits)},
                    {"prior", number(node.prior)},
                    {"utility", number(node.utility)},
+                   {"winrate", number(node.winrate)},
+                   {"lead", number(node.lead)},
+                   {"mark", quoted(mark_name(node.mark))},
                    {"tried", std::to_string(node.moves_tried)},
                    {"best", flag(node.best)},
                    {"over", flag(node.game_over)},

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <limits>
+#include <map>
 #include <string>
 
 #include <nlohmann/json.hpp>
@@ -152,6 +153,29 @@ TEST_CASE("a picture names a move by the game's text, its number or its place") 
   CHECK(hornbeam::detail::move_name(NamedNim{}, 2, "") == "2 of 10");
   CHECK(hornbeam::detail::move_name(Nim{}, 2, "") == "2");
   CHECK(hornbeam::detail::move_name(PairedMoves{}, {9, 9}, "") == "1");
+}
+
+TEST_CASE("a picture marks moves by their loss against the best of their siblings") {
+  using hornbeam::Mark;
+  const auto search = searched(Nim{.stones = 6}, 400);
+  const auto winrate = [](float value) { return (1 + value) / 2; };
+  const auto marks_at_root = [&](const hornbeam::PictureOptions<Nim>& options) {
+    std::map<std::string, Mark> marks;
+    for (const PictureNode& node : make_picture(search, options).nodes) {
+      if (node.parent == 0 && !node.label.empty()) marks[node.label] = node.mark;
+      CHECK(node.winrate ==
+            (options.winrate ? std::optional(winrate(node.utility)) : std::nullopt));
+      if (node.best) CHECK(node.mark == Mark::none);
+    }
+    return std::vector{marks["1"], marks["2"], marks["3"]};
+  };
+  // Only taking two stones wins.
+  CHECK(marks_at_root({.winrate = winrate}) ==
+        std::vector{Mark::blunder, Mark::none, Mark::blunder});
+  CHECK(marks_at_root({}) == std::vector(3, Mark::none));
+  const auto lead = [](float value) { return 10 * value; };
+  CHECK(marks_at_root({.winrate = winrate, .lead = lead, .thresholds = {1, 2, 30}}) ==
+        std::vector{Mark::mistake, Mark::none, Mark::mistake});
 }
 
 TEST_CASE("a picture of an empty tree or a finished game is its root") {

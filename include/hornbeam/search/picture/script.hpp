@@ -5,9 +5,26 @@
 /// The script of `to_html`'s page. It never parses text as markup.
 namespace hornbeam::detail {
 
-/// Draws a `PictureBoard` as SVG, with 100 units to a cell.
+/// For every page: makes elements, and draws a `PictureBoard` as SVG, with 100 units to a cell.
 inline constexpr std::string_view picture_board_script = R"js(
 "use strict";
+const byId = id => document.getElementById(id);
+const count = number => number.toLocaleString("en");
+const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+const percent = share => share === null ? "?" : (100 * share).toFixed(1) + "%";
+const markSigns = {inaccuracy: "?!", mistake: "?", blunder: "??"};
+
+function signed(value, decimals = 3) {
+  if (value === null) return "?";
+  const rounded = +value.toFixed(decimals);
+  return (rounded > 0 ? "+" : "") + rounded.toFixed(decimals);
+}
+
+function add(parent, tag, text = "", className = "") {
+  const element = Object.assign(document.createElement(tag), {textContent: text, className});
+  return parent.appendChild(element);
+}
+
 function draw(parent, tag, attributes, text = "") {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -55,27 +72,20 @@ function drawBoard(parent, board, kinds) {
   const name = (x, y, text) => draw(svg, "text", {x, y, class: "name", "font-size": font}, text);
   board.columns.forEach((text, x) => name(100 * x + 50, height + below / 2, text));
   board.rows.forEach((text, y) => name(-left / 2, 100 * y + 50, text));
+  return svg;
 }
 )js";
 
 /// Shows the tree and follows the mouse and the keys. No function recurses: a tree may be deep.
 inline constexpr std::string_view picture_tree_script = R"js(
-const byId = id => document.getElementById(id);
 const {title, cells, nodes} = JSON.parse(byId("data").textContent);
 const root = nodes[0];
 let selected = root;
 let visible = [];
 
-const count = number => number.toLocaleString("en");
-const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-const percent = share => share === null ? "?" : (100 * share).toFixed(1) + "%";
-const signed = value => value === null ? "?" : (value > 0 ? "+" : "") + value.toFixed(3);
+const hasWinrate = nodes.some(node => node.winrate !== null);
+const hasLead = nodes.some(node => node.lead !== null);
 const favourite = node => node.children.find(child => child.best) ?? node.children[0];
-
-function add(parent, tag, text = "", className = "") {
-  const element = Object.assign(document.createElement(tag), {textContent: text, className});
-  return parent.appendChild(element);
-}
 
 function follow(node, step, most = Infinity) {
   const line = [];
@@ -94,9 +104,12 @@ function makeRow(node) {
   const arrow = add(name, "span", "", "toggle");
   arrow.setAttribute("aria-hidden", true);
   name.append(node.label);
+  if (node.mark) add(name, "b", markSigns[node.mark], node.mark).title = node.mark;
   if (node.note) add(name, "small", ` (${node.note})`);
   add(row, "td", count(node.visits));
   add(row, "td", node.parent ? percent(share) : "", "share");
+  if (hasWinrate) add(row, "td", percent(node.winrate));
+  if (hasLead) add(row, "td", signed(node.lead, 1));
   add(row, "td", signed(node.utility));
   add(row, "td", node.parent ? percent(node.prior) : "");
   const line = follow(favourite(node), favourite, 12).map(next => next.label);
@@ -130,12 +143,16 @@ function showPanel(node) {
                                className: board.cells ? "caption" : ""});
   byId("path").replaceChildren();
   for (const step of follow(node, next => next.parent).reverse()) {
-    const button = add(byId("path"), "button", step.label, step.best ? "best" : "");
+    const button = add(byId("path"), "button", step.label + (markSigns[step.mark] ?? ""),
+                       step.best ? "best" : "");
     if (step === node) button.setAttribute("aria-current", true);
     button.onclick = () => select(step);
   }
   byId("facts").textContent =
-      `${counted(node.visits, "visit")}, value ${signed(node.utility)}. ` +
+      (node.mark && `${node.mark === "inaccuracy" ? "An" : "A"} ${node.mark}. `) +
+      `${counted(node.visits, "visit")}, ` +
+      (hasWinrate ? `win rate ${percent(node.winrate)}, ` : "") +
+      `value ${signed(node.utility)}. ` +
       (node.over && node.tried === 0 ? "The game is over." :
        `${counted(node.tried, "move")} tried from here, ${count(node.children.length)} shown.`);
 }
@@ -188,6 +205,9 @@ for (const node of nodes) {
   parent?.children.push(node);
 }
 root.label ||= "root";
+if (!hasWinrate) byId("winrate").remove();
+if (!hasLead) byId("lead").remove();
+byId("legend").hidden = !nodes.some(node => node.mark);
 document.title = byId("title").textContent = title;
 byId("summary").textContent =
     `${counted(root.visits, "visit")}; ${counted(nodes.length, "node")} in this picture`;
