@@ -5,6 +5,11 @@ target_link_libraries(hornbeam_chess_engine PUBLIC hornbeam_tools)
 hornbeam_bundle_network(hornbeam_chess_engine chess.safetensors
                         hornbeam::chess_engine::built_in_network)
 
+# Apart from the rest, which is the longest step of a build. It only handles text.
+target_sources(hornbeam_chess_engine PRIVATE annotated_pgn.cpp)
+set_source_files_properties(annotated_pgn.cpp PROPERTIES COMPILE_OPTIONS
+                            ${hornbeam_light_optimisation})
+
 add_executable(hornbeam-chess main.cpp)
 target_link_libraries(hornbeam-chess PRIVATE hornbeam_chess_engine)
 hornbeam_install_program(hornbeam-chess)

@@ -50,8 +50,8 @@ std::string numbered_line(Position position, const std::vector<Move>& line) {
   std::vector<std::string> words;
   for (const Move move : line) {
     const bool white = position.to_move() == chess::white;
-    const std::string number = std::to_string(position.move_number()) + (white ? "." : "...");
-    words.push_back((white || words.empty() ? number : "") + chess::to_san(position, move));
+    words.push_back((white || words.empty() ? drawing::move_number(position) : "") +
+                    chess::to_san(position, move));
     position.play(move);
   }
   return tools::join(words);
@@ -110,10 +110,14 @@ tools::Model<Position> Adapter::load(const tools::Settings& settings) const {
   return model;
 }
 
-ChessSearch Adapter::make_search(const Position& position, const tools::Settings& settings) const {
+chess::PlayerOptions Adapter::player_options(const tools::Settings& settings) const {
   Options in_force = options_with(settings);
   in_force.take_defaults_for(loaded);
-  chess::PlayerOptions player = in_force.player_options(in_force.common);
+  return in_force.player_options(in_force.common);
+}
+
+ChessSearch Adapter::make_search(const Position& position, const tools::Settings& settings) const {
+  chess::PlayerOptions player = player_options(settings);
   root = position;
   ChessSearch search(fits_first_trees ? position : chess::played_on(position), player.search,
                      player.rule);

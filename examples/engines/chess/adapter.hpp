@@ -32,12 +32,14 @@ struct Adapter {
       const tools::Settings& settings) const {
     return load_raw_network(options_with(settings));
   }
-  void for_each_position(const std::string& argument,
+  void for_each_position(const std::string& argument, const tools::Selection& selection,
                          const tools::PositionSink<Position>& take) const {
-    chess_engine::for_each_position(argument, options.chess960, take);
+    chess_engine::for_each_position(argument, options.chess960, selection, take);
   }
   static std::vector<Position> bench_positions();
 
+  /// After `load`.
+  [[nodiscard]] chess::PlayerOptions player_options(const tools::Settings& settings) const;
   [[nodiscard]] ChessSearch make_search(const Position& position,
                                         const tools::Settings& settings) const;
   static PictureOptions<Position> picture_options() { return chess_engine::picture_options(); }

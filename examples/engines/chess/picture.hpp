@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <optional>
@@ -35,6 +36,9 @@ inline PictureCell piece_cell(chess::Piece piece) {
           .color = piece.player == chess::white ? 0xFFFFFFU : 0x3A3A3EU};
 }
 
+/// Cells start at a8, and squares at a1. So this also gives a cell's square.
+inline int cell_of(chess::Square square) { return square ^ 56; }
+
 /// The game's own history has the last move, even at the root.
 inline PictureBoard board(const chess::Position& position, std::optional<chess::Move> /*last*/) {
   const chess::Move last = position.move_count() > 0 ? position.moves().back() : chess::Move{};
@@ -45,7 +49,7 @@ inline PictureBoard board(const chess::Position& position, std::optional<chess::
                      .rows = {"8", "7", "6", "5", "4", "3", "2", "1"},
                      .text = chess::to_fen(position)};
   for (int cell = 0; cell < 64; ++cell) {
-    const chess::Square square = cell ^ 56;  // Cells start at a8, and squares at a1.
+    const chess::Square square = cell_of(cell);
     const std::optional<chess::Piece> piece = position.piece_at(square);
     board.cells.push_back(piece ? piece_cell(*piece) : PictureCell{});
     board.cells.back().marked = last != chess::Move{} && (square == last.from() || square == to);
@@ -53,17 +57,27 @@ inline PictureBoard board(const chess::Position& position, std::optional<chess::
   return board;
 }
 
+/// Such as "12." or "12...".
+inline std::string move_number(const chess::Position& position) {
+  return std::to_string(position.move_number()) +
+         (position.to_move() == chess::white ? "." : "...");
+}
+
 /// Such as "12...Nf6".
 inline std::string label(const chess::Position& position, chess::Move move) {
-  return std::to_string(position.move_number()) +
-         (position.to_move() == chess::white ? "." : "...") + chess::to_san(position, move);
+  return move_number(position) + chess::to_san(position, move);
+}
+
+/// A draw counts half.
+inline float winrate(const Wdl& value) {
+  return std::clamp((1 + value.win_minus_loss) / 2, 0.0f, 1.0f);
 }
 
 }  // namespace drawing
 
-/// Numbered SAN and a board seen from White's side.
+/// Numbered SAN, win rates and a board seen from White's side.
 inline PictureOptions<chess::Position> picture_options() {
-  return {.label = drawing::label, .board = drawing::board};
+  return {.label = drawing::label, .board = drawing::board, .winrate = drawing::winrate};
 }
 
 }  // namespace hornbeam::chess_engine

@@ -6,6 +6,7 @@
 #include "hornbeam/games/chess/position.hpp"
 
 #include "engines/common/positions.hpp"
+#include "engines/common/selection.hpp"
 
 namespace hornbeam::chess_engine {
 
@@ -17,6 +18,7 @@ chess::Position position_from_text(const std::string& text, bool chess960);
 /// Such a text; or a file of PGN, EPD or FENs, told by its content. What cannot be read is named on
 /// standard error.
 void for_each_position(const std::string& argument, bool chess960,
+                       const tools::Selection& selection,
                        const tools::PositionSink<chess::Position>& take);
 NamedPositions read_positions(const std::string& argument, bool chess960,
                               std::optional<std::size_t> plies);

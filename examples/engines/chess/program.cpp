@@ -13,6 +13,7 @@
 #include "engines/chess/commands/training.hpp"
 #include "engines/chess/lc0/arguments.hpp"
 #include "engines/chess/options/option.hpp"
+#include "engines/chess/reviewer.hpp"
 #include "engines/chess/uci/uci.hpp"
 #include "engines/common/commands/commands.hpp"
 #include "engines/common/commands/export_onnx.hpp"
@@ -68,7 +69,7 @@ void resolve_before(tools::Command& command, Options& options) {
   command.run = [&options, command] {
     const std::string& name = command.name;
     // These tell of the network that would play.
-    if (name == "analyze" || name == "bench" || name == "tune") discover_unless_named(options);
+    if (tools::searches_as_in_play(name)) discover_unless_named(options);
     // These hand the settings on to UCI engines, in which they all count.
     const bool starts_engines =
         name == "match" || name == "suite" || tools::tunes_strength(command);
@@ -96,15 +97,17 @@ int run_program(const std::vector<std::string>& arguments,
   options.program_folders = find_program_folders(started_as);
   const Adapter adapter{options};
   tools::WorkbenchOf workbench(adapter);
+  const auto reviewer = make_reviewer(adapter);
   tools::Program program{
       .name = "hornbeam-chess",
       .help = "A chess engine for Lc0's networks and flags. With no subcommand it speaks UCI.",
       .examples = {{"--net maia-1900.pb.gz", "Be the UCI engine of a GUI or a bot"},
-                   {"analyze game.pgn --net maia-1900.pb.gz", "Show the best moves after a game"},
+                   {"review game.pgn --net maia-1900.pb.gz --picture review.html",
+                    "Find the mistakes of a game"},
                    {"match --net maia-1900.pb.gz --second stockfish --clock 10+0.1",
                     "Play a match against another engine"}},
       .flags = all_flags(options),
-      .commands = tools::common_commands(workbench, options.common),
+      .commands = tools::common_commands(workbench, *reviewer, options.common),
       .run = [&] { return start_uci(options); },
       .configs = &options.common.configs};
   tools::add_strength_tuning(program, options.common, match_rules(options));

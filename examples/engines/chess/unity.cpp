@@ -6,6 +6,7 @@
 #include "network.cpp"
 #include "positions.cpp"
 #include "program.cpp"
+#include "reviewer.cpp"
 #include "commands/local_engine.cpp"
 #include "commands/match.cpp"
 #include "commands/suite.cpp"

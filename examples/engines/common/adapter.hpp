@@ -12,7 +12,6 @@
 
 #include "hornbeam/core/stop.hpp"
 #include "hornbeam/eval/evaluate.hpp"
-#include "hornbeam/search/picture_dot.hpp"
 #include "hornbeam/search/picture_html.hpp"
 #include "hornbeam/search/search.hpp"
 #include "hornbeam/search/tree_file.hpp"
@@ -32,7 +31,7 @@ concept Adapter = requires(const A& adapter, const Settings& settings, const G& 
   { adapter.load(settings) } -> std::same_as<Model<G>>;
   { adapter.raw_network(settings) } -> std::same_as<std::unique_ptr<RawNetwork>>;
   /// Names what it skips on standard error. Throws, naming the file, if nothing is usable.
-  adapter.for_each_position(argument, PositionSink<G>{});
+  adapter.for_each_position(argument, Selection{}, PositionSink<G>{});
   { adapter.bench_positions() } -> std::same_as<std::vector<G>>;
   { adapter.picture_options() } -> std::same_as<PictureOptions<G>>;
   /// `make_search` returns a `Search` with the game's rule and values. `view` may be called while
@@ -51,6 +50,18 @@ RunOptions<G> run_options(const Settings& settings, const Limits& limits) {
           .threads = settings.thread_count(),
           .batch = settings.batch,
           .repeatable = settings.methods.repeatable};
+}
+
+/// The same for a search that also ends at an interrupt.
+template <class G>
+RunOptions<G> until_interrupt(const Settings& settings, const Limits& limits) {
+  RunOptions<G> options = run_options<G>(settings, limits);
+  StopSource stop;
+  options.stop = stop.get_token();
+  options.progress = [stop](const Report<G>& /*report*/) mutable {
+    if (caught_interrupt() != 0) stop.request_stop();
+  };
+  return options;
 }
 
 template <Adapter A>
@@ -72,13 +83,14 @@ class WorkbenchOf final : public Workbench {
   std::size_t read_positions(const std::string& argument) override {
     positions_.clear();
     for (NamedPosition<G>& named : collect<G>(
-             argument, [&](const auto& take) { adapter_.for_each_position(argument, take); })) {
+             argument, [&](const auto& take) { adapter_.for_each_position(argument, {}, take); })) {
       positions_.push_back(std::move(named.position));
     }
     return positions_.size();
   }
 
-  void for_each_position(const std::string& argument, const Visit& visit) override {
+  void for_each_position(const std::string& argument, const Selection& selection,
+                         const Visit& visit) override {
     struct Enough {};
     std::optional<NamedPosition<G>> held;  // Until it is known whether another follows.
     const auto hand_on = [&](bool is_last) {
@@ -86,7 +98,7 @@ class WorkbenchOf final : public Workbench {
       return visit(held->name, is_last);
     };
     try {
-      adapter_.for_each_position(argument, [&](NamedPosition<G> next) {
+      adapter_.for_each_position(argument, selection, [&](NamedPosition<G> next) {
         if (held && !hand_on(false)) throw Enough{};
         held = std::move(next);
       });
@@ -116,11 +128,9 @@ class WorkbenchOf final : public Workbench {
                const Show& done) override {
     auto search = open_search(positions_.at(position), settings, keeping.load);
     kept_visits_ = search.root().visits();
-    RunOptions<G> options = run_options<G>(settings, limits);
-    StopSource stop;
-    options.stop = stop.get_token();
-    options.progress = [&](const Report<G>& report) {
-      if (caught_interrupt() != 0) stop.request_stop();
+    RunOptions<G> options = until_interrupt<G>(settings, limits);
+    options.progress = [&, watch = std::move(options.progress)](const Report<G>& report) {
+      watch(report);
       if (progress) show(progress, search, report, view);
     };
     const Report<G> report =
@@ -173,9 +183,9 @@ class WorkbenchOf final : public Workbench {
     wanted.title = keeping.title;
     wanted.nodes = keeping.drawn_nodes;
     if (!report.moves.empty()) wanted.best_line = report.moves.front().line;
-    if (!keeping.is_html) wanted.board = {};
-    write_file(to_path(keeping.picture),
-               keeping.is_html ? to_html(search, wanted) : to_dot(make_picture(search, wanted)));
+    if (keeping.is_html) return write_file(to_path(keeping.picture), to_html(search, wanted));
+    wanted.board = {};
+    write_graph(keeping.picture, make_picture(search, wanted));
   }
 
   static Effort effort_of(const Report<G>& report) {

@@ -8,10 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "hornbeam/search/picture.hpp"
 #include "hornbeam/search/report.hpp"
 
 #include "engines/common/json.hpp"
 #include "engines/common/model.hpp"
+#include "engines/common/selection.hpp"
 #include "engines/common/settings.hpp"
 
 namespace hornbeam::tools {
@@ -92,6 +94,9 @@ struct Keeping {
   std::size_t drawn_nodes = 0;
 };
 
+/// For Graphviz. It is compiled once, with `analyze`.
+void write_graph(const std::string& file, const Picture& picture);
+
 /// A game, its evaluator and a list of positions, with their types hidden: the subcommands are
 /// compiled once for all games. `WorkbenchOf` in adapter.hpp makes one.
 class Workbench {
@@ -107,7 +112,8 @@ class Workbench {
   /// Takes the positions of a file or of the text itself, and returns their number.
   virtual std::size_t read_positions(const std::string& argument) = 0;
   /// Takes them one at a time, as position 0, for as long as `visit` returns true.
-  virtual void for_each_position(const std::string& argument, const Visit& visit) = 0;
+  virtual void for_each_position(const std::string& argument, const Selection& selection,
+                                 const Visit& visit) = 0;
   /// Takes the game's standard positions, and returns their number.
   virtual std::size_t use_bench_positions() = 0;
 

@@ -24,6 +24,14 @@ std::string game_name(const go::SgfGame& game) {
   return fmt::format("{}: {} (Black) against {}", file, black->second, white->second);
 }
 
+/// `move` is that of `--move`, which counts as GTP's `loadsgf` does.
+std::size_t moves_before(const go::SgfGame& game, std::size_t move) {
+  if (move == 0) return game.moves.size();
+  if (move <= game.moves.size() + 1) return move - 1;
+  throw Error(fmt::format("{}: has no move {}; --move may be from 1 to {}", game.source, move,
+                          game.moves.size() + 1));
+}
+
 std::string signed_points(float points) {
   return fmt::format("{}{:.1f}", points < -0.05f ? '-' : '+', std::abs(points));
 }
@@ -77,63 +85,75 @@ tools::Model<go::Position> Adapter::load(const tools::Settings& settings) const 
   return model;
 }
 
-void Adapter::for_each_position(const std::string& argument,
+void Adapter::for_each_position(const std::string& argument, const tools::Selection& selection,
                                 const tools::PositionSink<Game>& take) const {
+  if (selection.is_blacks) throw Error("--move: in Go each move has a number of its own");
   const bool is_record = tools::trim(argument).starts_with("(;");
   const std::string name = is_record ? "SGF" : argument;
   const std::string text = is_record ? argument
                                      : tools::read_text(tools::to_path(argument),
                                                         /*max_megabytes=*/128);
-  const go::ReplayOptions replay{
-      .rules = options_.rules, .komi = options_.komi, .play = options_.play};
+  tools::GameCounter counter(selection.game);
   bool named_encoding = false;
   tools::read_counting<Game>(name, take, [&](const auto& sink) {
     const auto on_game = [&](const go::SgfGame& game) {
+      if (!counter.wants_next()) return;
       for (const std::string& warning : game.warnings) std::cerr << warning << '\n';
       if (!game.encoding_warning.empty() && !std::exchange(named_encoding, true)) {
         std::cerr << game.encoding_warning << '\n';
       }
       std::optional<Game> position;
       try {
-        position = game.position(replay);
+        position = game.position(replay_options(moves_before(game, selection.move)));
       } catch (const Error& error) {
         return sink.skipped(error.what());
       }
-      if (!size_) size_ = std::max(position->width(), position->height());
+      expect_size(game.width, game.height);
       sink.record({std::move(*position), game_name(game)});
     };
-    go::for_each_sgf_game(text, name, {on_game, sink.skipped});
+    const auto on_fault = [&](const std::string& cause) {
+      if (counter.wants_next()) sink.skipped(cause);
+    };
+    go::for_each_sgf_game(text, name, {on_game, on_fault},
+                          {.stops_at_bad_move = selection.move > 0});
+    counter.require_found(name);
   });
 }
 
 std::vector<tools::NamedPosition<go::Position>> Adapter::read_positions(
     const std::string& argument, std::optional<std::size_t> plies) const {
   return tools::collect<Game>(
-      argument, [&](const auto& take) { for_each_position(argument, take); }, plies);
+      argument, [&](const auto& take) { for_each_position(argument, {}, take); }, plies);
 }
 
 std::vector<go::Position> Adapter::bench_positions() const {
   return plausible_positions(options_.setup());
 }
 
-Search Adapter::make_search(Game position, const tools::Settings& settings) const {
-  if (fits_first_trees && options_.play.black_run_is_handicap)
-    position.set_handicap(std::min(black_run(position), position.width() * position.height()));
-  position.open_for_search({.conservative_pass = options_.player.conservative_pass});
+go::PlayerOptions Adapter::player_options(const tools::Settings& settings) const {
   Options in_force = options_;
   in_force.common = settings;
   in_force.network_is_small = is_small_;
   in_force.settle_defaults();
-  SearchOptions options = in_force.common.search_options();
+  go::PlayerOptions player = in_force.player_options();
+  player.rule = in_force.rule_for(purpose());
+  return player;
+}
+
+Search Adapter::make_search(Game position, const tools::Settings& settings) const {
+  if (fits_first_trees && options_.play.black_run_is_handicap)
+    position.set_handicap(std::min(black_run(position), position.width() * position.height()));
+  position.open_for_search({.conservative_pass = options_.player.conservative_pass});
+  const go::PlayerOptions player = player_options(settings);
+  SearchOptions options = player.search;
   options.payload_bytes = analyzes ? go::ownership_bytes(position) : 0;
   options.play_on = true;
   // With the search's payload, so that the cache spares it a second evaluation.
   const go::Value first_look =
       evaluate<Game>(loaded_.value(), {position}, {options.payload_bytes}).front().value;
   const int threads = settings.methods.repeatable ? 1 : settings.thread_count();
-  if (in_force.player_options().lowers_batch_growth)
-    options.batch_growth = go::batch_growth(*loaded_, threads);
-  Search search(std::move(position), options, in_force.rule_for(purpose()));
+  if (player.lowers_batch_growth) options.batch_growth = go::batch_growth(*loaded_, threads);
+  Search search(std::move(position), options, player.rule);
   search.set_values(go::centered_on(options_.player.values, search.position(), first_look));
   return search;
 }

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "hornbeam/games/go/sgf.hpp"
 
 #include "engines/common/adapter.hpp"
 #include "engines/go/picture.hpp"
@@ -21,10 +25,21 @@ class Adapter {
   [[nodiscard]] tools::Model<Game> load(const tools::Settings& settings) const;
   [[nodiscard]] std::unique_ptr<tools::RawNetwork> raw_network(
       const tools::Settings& settings) const;
-  void for_each_position(const std::string& argument, const tools::PositionSink<Game>& take) const;
+  void for_each_position(const std::string& argument, const tools::Selection& selection,
+                         const tools::PositionSink<Game>& take) const;
   [[nodiscard]] std::vector<tools::NamedPosition<Game>> read_positions(
       const std::string& argument, std::optional<std::size_t> plies) const;
   [[nodiscard]] std::vector<Game> bench_positions() const;
+  /// For the position after so many moves of a record.
+  [[nodiscard]] go::ReplayOptions replay_options(std::size_t moves = SIZE_MAX) const {
+    return {moves, options_.rules, options_.komi, options_.play};
+  }
+  /// Before `load`, which fits the batch size to the first board that it is told of.
+  void expect_size(int width, int height) const {
+    if (!size_) size_ = std::max(width, height);
+  }
+  /// After `load`.
+  [[nodiscard]] go::PlayerOptions player_options(const tools::Settings& settings) const;
   [[nodiscard]] Search make_search(Game position, const tools::Settings& settings) const;
   static PictureOptions<Game> picture_options() { return go_engine::picture_options(); }
   void rank(const Search& search, Report<Game>& report) const;

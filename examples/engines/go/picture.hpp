@@ -68,7 +68,11 @@ inline std::string label(const go::Position& position, go::Move move) {
 
 /// Vertices and a board of any size. A Go value carries its utility, so no value model is needed.
 inline PictureOptions<go::Position> picture_options() {
-  return {.label = drawing::label, .board = drawing::board};
+  return {.label = drawing::label,
+          .board = drawing::board,
+          .winrate = [](const go::Value& value) { return value.winrate(); },
+          .lead = [](const go::Value& value) { return value.lead; },
+          .thresholds = point_thresholds};
 }
 
 }  // namespace hornbeam::go_engine

@@ -16,6 +16,7 @@
 #include "engines/go/log.hpp"
 #include "engines/go/options/page.hpp"
 #include "engines/go/options/parameters.hpp"
+#include "engines/go/reviewer.hpp"
 
 namespace hornbeam::go_engine {
 namespace {
@@ -30,7 +31,7 @@ void name_unused_flags(Options options, const std::string& command) {
     const Parameter& row = table[i];
     const bool is_set =
         row.flag == "imitate" ? !options.profile.empty() : row.get() != usual[i].get();
-    const bool searches = command == "analyze" || command == "bench" || command == "tune";
+    const bool searches = tools::searches_as_in_play(command);
     const bool works =
         row.group == "Game" || (searches && (row.group == "Selection" || row.group == "Network"));
     if (is_set && !row.flag.empty() && !works)
@@ -40,7 +41,7 @@ void name_unused_flags(Options options, const std::string& command) {
 
 void prepare_before(tools::Command& command, Adapter& adapter, const Options& options) {
   command.run = [&adapter, &options, command] {
-    adapter.analyzes = command.name == "analyze";
+    adapter.analyzes = command.name == "analyze" || command.name == "review";
     if (!tools::tunes_strength(command)) name_unused_flags(options, command.name);
     return command.run();
   };
@@ -53,7 +54,8 @@ tools::Program program_with_flags(Options& options) {
   tools::Program program{
       .name = "hornbeam-go",
       .help = "A Go engine for KataGo's networks. With no subcommand it speaks GTP.",
-      .examples = {{"analyze game.sgf --net model.bin.gz", "Judge the last position of a game"},
+      .examples = {{"review game.sgf --net model.bin.gz --picture review.html",
+                    "Find the mistakes of a game"},
                    {"gtp -model model.bin.gz -config gtp.cfg", "Take KataGo's place under a GUI"},
                    {"--net model.bin.gz --human-net human.bin.gz --imitate rank_5k",
                     "Play like a 5 kyu"}},
@@ -81,8 +83,9 @@ int run(const std::vector<std::string>& arguments) {
   options.started_as_katago = translated.are_katagos;
   Adapter adapter(options);
   tools::WorkbenchOf<Adapter> workbench(adapter);
+  const auto reviewer = make_reviewer(adapter);
   tools::Program program = program_with_flags(options);
-  program.commands = tools::common_commands(workbench, options.common);
+  program.commands = tools::common_commands(workbench, *reviewer, options.common);
   tools::add_strength_tuning(program, options.common, match_rules(options));
   for (tools::Command& command : program.commands) prepare_before(command, adapter, options);
   program.commands.push_back(tools::match_command(program, options.common, match_rules(options)));

@@ -6,6 +6,7 @@
 #include "diagram.cpp"
 #include "json_position.cpp"
 #include "program.cpp"
+#include "reviewer.cpp"
 #include "analysis/analysis.cpp"
 #include "analysis/job.cpp"
 #include "analysis/query.cpp"

@@ -1,6 +1,7 @@
 #include "engines/chess/options/option.hpp"
 
 #include "engines/chess/options/options.hpp"
+#include "engines/common/commands/commands.hpp"
 
 namespace hornbeam::chess_engine {
 namespace {
@@ -8,8 +9,7 @@ namespace {
 bool reaches(Reach reach, std::string_view subcommand) {
   if (reach == Reach::nowhere) return false;
   if (reach == Reach::everywhere || subcommand.empty()) return true;
-  return reach == Reach::analysis &&
-         (subcommand == "analyze" || subcommand == "bench" || subcommand == "tune");
+  return reach == Reach::analysis && tools::searches_as_in_play(subcommand);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ A setting has up to four equivalent names. See also [UCI](uci.md).
 | Lc0's flag, listed after ours where it differs; also a line of `lc0.config` | `--policy-softmax-temp=2` |
 
 A switch is turned off by `--no-NAME` or `--NAME=false`. Settings marked † act only on the UCI engine, and so also on the
-engines that `match` and `suite` start. Those marked ‡ also act on `analyze`, `bench` and `tune`. Changing a setting that
+engines that `match` and `suite` start. Those marked ‡ also act on `analyze`, `review`, `bench` and `tune`. Changing a setting that
 has no effect gives one warning. A default of `auto` [depends on the network](strength.md#defaults).
 )";
 

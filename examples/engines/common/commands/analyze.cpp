@@ -4,10 +4,12 @@
 #include <memory>
 #include <optional>
 
+#include "hornbeam/search/picture_dot.hpp"
 #include "hornbeam/search/picture_html.hpp"
 #include "hornbeam/search/tree_file.hpp"
 
 #include "engines/common/commands/commands.hpp"
+#include "engines/common/io/files.hpp"
 #include "engines/common/system/destination.hpp"
 #include "engines/common/system/interrupt.hpp"
 #include "engines/common/system/terminal.hpp"
@@ -22,7 +24,21 @@ struct AnalyzeOptions {
   double seconds = 0;
   std::size_t lines = 8;
   Keeping keeping{};
+  Selection selection{};
 };
+
+/// Such as "23", or for Black's move in chess "23b" or "23...".
+void select_move(std::string_view text, Selection& selection) {
+  const std::string word = lower_case(trim(text));
+  std::string_view number = word;
+  for (const std::string_view suffix : {"...", ".", "b", "w"}) {
+    if (!number.ends_with(suffix)) continue;
+    number.remove_suffix(suffix.size());
+    break;
+  }
+  selection.move = static_cast<int>(parse_integer(number, 1, 1'000'000));
+  selection.is_blacks = word.ends_with("...") || word.ends_with('b');
+}
 
 std::vector<std::string> move_table(const View& view) {
   std::vector<std::vector<std::string>> rows{{"Move", "Visits", "Prior"}};
@@ -77,9 +93,8 @@ Json record(const std::string& name, const View& view, const Effort& effort) {
   return json;
 }
 
-/// A name comes from the user's file, and must not steer the terminal.
 std::string title_of(std::string name, std::size_t number, bool is_alone) {
-  for (char& c : name) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+  name = harmless_line(name);
   return is_alone ? name : fmt::format("Position {}{}{}", number, name.empty() ? "" : ": ", name);
 }
 
@@ -116,11 +131,12 @@ class Analysis {
   int run() {
     std::optional<OutputWatch> watch;
     if (keeping_.save.empty() && keeping_.picture.empty()) watch.emplace();
-    workbench_.for_each_position(options_.input, [this](const std::string& name, bool is_last) {
-      if (count_++ == 0) begin(is_last);
-      search(name);
-      return std::cout && caught_interrupt() == 0;
-    });
+    workbench_.for_each_position(options_.input, options_.selection,
+                                 [this](const std::string& name, bool is_last) {
+                                   if (count_++ == 0) begin(is_last);
+                                   search(name);
+                                   return std::cout && caught_interrupt() == 0;
+                                 });
     return caught_interrupt() == 0 ? 0 : 128 + caught_interrupt();
   }
 
@@ -129,7 +145,8 @@ class Analysis {
     is_alone_ = is_alone;
     if (!is_alone && !(keeping_.load + keeping_.save + keeping_.picture).empty()) {
       throw Error(options_.input +
-                  ": holds several positions, but a saved tree or a picture is of one");
+                  ": holds several positions, but a saved tree or a picture is of one. Choose it "
+                  "with --game.");
     }
     const ModelInfo model = workbench_.load(settings_);
     limits_.visits = settings_.visit_limit();
@@ -169,6 +186,15 @@ class Analysis {
 
 }  // namespace
 
+void write_graph(const std::string& file, const Picture& picture) {
+  write_file(to_path(file), to_dot(picture));
+}
+
+Flag game_flag(std::size_t& number) {
+  return {"game", "N", "Take only this game of the file, counted from 1",
+          [&number](std::string_view text) { number = parse_integer(text, 1, INT32_MAX); }};
+}
+
 Command analyze_command(Workbench& workbench, const Settings& settings) {
   const auto options = std::make_shared<AnalyzeOptions>();
   return {
@@ -177,6 +203,10 @@ Command analyze_command(Workbench& workbench, const Settings& settings) {
       {required(positional(text_flag("input", "FILE",
                                      "A file of games or positions, or a FEN or SGF record itself",
                                      options->input))),
+       game_flag(options->selection.game),
+       {"move", "N",
+        "Search the position in which this move is to be played; in chess, 12b is Black's",
+        [options](std::string_view text) { select_move(text, options->selection); }},
        switch_flag("json", "Write one line of JSON for each position", options->json),
        real_flag(
            "seconds", "S",

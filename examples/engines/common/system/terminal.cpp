@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "engines/common/io/text.hpp"
 #include "engines/common/system/console.hpp"
 
 namespace hornbeam::tools {
@@ -40,6 +41,18 @@ std::string clip_line(std::string_view line, std::size_t width) {
     }
   }
   return std::string(line);
+}
+
+std::string harmless_line(std::string_view text) {
+  std::string line;
+  for (const char c : valid_utf8(text)) {
+    const auto byte = static_cast<unsigned char>(c);
+    // U+0080 to U+009F are controls too.
+    const bool is_high_control = line.ends_with('\xC2') && byte < 0xA0;
+    if (is_high_control) line.pop_back();
+    line += byte < ' ' || byte == 127 || is_high_control ? ' ' : c;
+  }
+  return line;
 }
 
 LiveBlock::LiveBlock()

@@ -16,6 +16,9 @@ std::vector<std::string> align_table(const std::vector<std::vector<std::string>>
 /// nothing.
 std::string clip_line(std::string_view line, std::size_t width);
 
+/// A user's text on one line, with nothing in it that could steer a terminal.
+std::string harmless_line(std::string_view text);
+
 /// A block of standard output that a terminal redraws in place. Elsewhere only its last state
 /// shows.
 class LiveBlock {
