@@ -12,7 +12,7 @@ file(WRITE ${OUTPUT} "#include <bit>
 #include <cstdint>
 #include <string_view>
 namespace ${CMAKE_MATCH_1} {
-std::string_view ${CMAKE_MATCH_2}() {  // NOLINT(readability-function-size)
+std::string_view ${CMAKE_MATCH_2}() {
   static_assert(std::endian::native == std::endian::little);
   static const std::uint64_t words[] = {${words}};
   return {reinterpret_cast<const char*>(words), ${size}};
