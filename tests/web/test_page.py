@@ -137,7 +137,9 @@ class PageTest(unittest.TestCase):
 
     def test_a_wrong_network_is_named_and_the_last_one_stays(self):
         go_network = (ROOT / "examples/engines/go/go.safetensors").read_bytes()
-        chess_network = gzip.compress((ROOT / "examples/engines/chess/chess.safetensors").read_bytes())
+        chess_network = gzip.compress(
+            (ROOT / "examples/engines/chess/chess.safetensors").read_bytes()
+        )
         self.page.type("#move", "e4" + ENTER)
         self.page.type("#network", self.file("mine.gz", chess_network))
         for name, content, cause in (
