@@ -36,6 +36,8 @@ struct alignas(4) __half2 {
   __half x, y;
 };
 
-inline __half2 __floats2half2_rn(float x, float y) { return {__float2half_rn(x), __float2half_rn(y)}; }
+inline __half2 __floats2half2_rn(float x, float y) {
+  return {__float2half_rn(x), __float2half_rn(y)};
+}
 
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)

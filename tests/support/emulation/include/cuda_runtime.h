@@ -23,7 +23,8 @@
 #define __shared__  // All of it is dynamic; blocks.cpp defines the array.
 #define __syncthreads() ::emulation::barrier(__FILE__, __LINE__)
 #define __syncwarp() ::emulation::warp_barrier(__FILE__, __LINE__)
-#define __shfl_xor_sync(mask, value, bits) ::emulation::shuffle(mask, value, bits, __FILE__, __LINE__)
+#define __shfl_xor_sync(mask, value, bits) \
+  ::emulation::shuffle(mask, value, bits, __FILE__, __LINE__)
 
 enum cudaError_t {
   cudaSuccess = 0,
@@ -137,10 +138,12 @@ void break_rule(const char* rule);
 struct Kernel {
   const void* function;
   unsigned most_threads;
-  std::span<const std::byte> arguments;  ///< Searched for pointers that the device could not follow.
+  std::span<const std::byte>
+      arguments;  ///< Searched for pointers that the device could not follow.
 };
 
-cudaError_t launch(std::function<void()> thread, const Kernel& kernel, const cudaLaunchConfig_t& config);
+cudaError_t launch(std::function<void()> thread, const Kernel& kernel,
+                   const cudaLaunchConfig_t& config);
 cudaError_t allow_shared_memory(const void* function, int bytes);
 
 }  // namespace emulation
@@ -159,14 +162,16 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*function
 }
 
 template <class Argument>
-cudaError_t cudaFuncSetAttribute(void (*function)(Argument), cudaFuncAttribute /*attribute*/, int bytes) {
+cudaError_t cudaFuncSetAttribute(void (*function)(Argument), cudaFuncAttribute /*attribute*/,
+                                 int bytes) {
   return emulation::allow_shared_memory(reinterpret_cast<const void*>(function), bytes);
 }
 
 template <class Word>
 Word __ldg(const Word* from) {
   Word word{};
-  if (reinterpret_cast<std::uintptr_t>(from) % sizeof word != 0) emulation::break_rule("a misaligned load");
+  if (reinterpret_cast<std::uintptr_t>(from) % sizeof word != 0)
+    emulation::break_rule("a misaligned load");
   std::memcpy(&word, static_cast<const void*>(from), sizeof word);
   return word;
 }
