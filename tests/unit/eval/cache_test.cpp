@@ -66,7 +66,7 @@ TEST_CASE("threads that overwrite a small cache never read a wrong entry") {
   {
     std::vector<hornbeam::JoiningThread> threads;
     threads.reserve(4);
-    for (int seed = 0; seed < 4; ++seed) threads.emplace_back(hammer, seed);
+    for (int seed = 0; seed < 4; ++seed) threads.emplace_back([&, seed] { hammer(seed); });
   }
   CHECK(hits > 1000);
   CHECK(wrong == 0);

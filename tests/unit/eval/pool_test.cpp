@@ -111,7 +111,9 @@ TEST_CASE("searches that run on threads of their own share a pool, and stop clea
   {
     std::vector<hornbeam::JoiningThread> players;
     players.reserve(6);
-    for (std::uint32_t state = 0; state < 6; ++state) players.emplace_back(play, state);
+    for (std::uint32_t state = 0; state < 6; ++state) {
+      players.emplace_back([&, state] { play(state); });
+    }
   }
   CHECK(faults == 0);
 }

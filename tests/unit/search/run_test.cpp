@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cmath>
+#include <optional>
 #include <stdexcept>
 #include <thread>
 
@@ -62,7 +63,7 @@ TEST_CASE("96 threads leave one tree consistent while it is read and recycled") 
   const hornbeam::Cached evaluator{SyntheticEvaluator{}, 1 << 16};
   for (int move = 0; move < 3; ++move) {
     std::atomic<bool> in_range = true;
-    hornbeam::JoiningThread reader([&](const hornbeam::StopToken& stop) {
+    std::optional<hornbeam::JoiningThread> reader([&](const hornbeam::StopToken& stop) {
       while (!stop.stop_requested()) {
         if (std::abs(search.report().value) > 1) in_range = false;
         std::this_thread::yield();
@@ -70,7 +71,7 @@ TEST_CASE("96 threads leave one tree consistent while it is read and recycled") 
     });
     const std::uint64_t kept = search.root().visits();
     const auto report = search.run(evaluator, {.visits = kept + 20'000, .threads = 96, .batch = 4});
-    reader = {};
+    reader.reset();
     CHECK(in_range);
     CHECK(report.visits == kept + 20'000);
     CHECK(report.counters.playouts() == 20'000);
