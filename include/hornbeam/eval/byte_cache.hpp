@@ -11,6 +11,7 @@
 #include <span>
 #include <string>
 
+#include "hornbeam/core/atomic_ref.hpp"
 #include "hornbeam/core/compiler.hpp"
 #include "hornbeam/core/error.hpp"
 #include "hornbeam/core/random.hpp"
@@ -101,10 +102,10 @@ class ByteCache {
   }
 
   [[nodiscard]] Word load(std::size_t at) const {
-    return std::atomic_ref(words_[at]).load(std::memory_order_relaxed);
+    return AtomicRef<Word>(words_[at]).load(std::memory_order_relaxed);
   }
   void store(std::size_t at, Word word) {
-    std::atomic_ref(words_[at]).store(word, std::memory_order_relaxed);
+    AtomicRef<Word>(words_[at]).store(word, std::memory_order_relaxed);
   }
 
   /// The key's own slot, or an empty one, or the one whose entry lies furthest behind `offset`.

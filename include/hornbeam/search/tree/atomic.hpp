@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstddef>
 
+#include "hornbeam/core/atomic_ref.hpp"
+
 // Runs before every access to shared memory. The test of lock-freedom defines it, to freeze a
 // thread at each such step in turn.
 #ifndef HORNBEAM_BEFORE_ATOMIC
@@ -23,7 +25,7 @@ template <class T>
 class Atomic {
   static constexpr std::size_t size =
       sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
-  static_assert(size <= 8 && std::atomic_ref<T>::is_always_lock_free);
+  static_assert(size <= 8 && AtomicRef<T>::is_always_lock_free);
 
  public:
   [[nodiscard]] T load(std::memory_order order) const { return ref().load(order); }
@@ -39,9 +41,9 @@ class Atomic {
   }
 
  private:
-  [[nodiscard]] std::atomic_ref<T> ref() const {
+  [[nodiscard]] AtomicRef<T> ref() const {
     HORNBEAM_BEFORE_ATOMIC();
-    return std::atomic_ref<T>(value_);
+    return AtomicRef<T>(value_);
   }
 
   alignas(size) mutable T value_;
