@@ -16,18 +16,19 @@ namespace hornbeam::go::detail {
 /// A private property, for rules that `RU` gives only roughly.
 inline constexpr std::string_view exact_rules_property = "XRU";
 
-/// Takes the words off a komi such as "黒6目半" (Black gives six points and a half). The Nihon
-/// Ki-in's records have them in Shift JIS.
+/// Takes the words off a komi such as "kuro 6 moku han" (Black gives 6.5) in Japanese script.
+/// The Nihon Ki-in's records have them in Shift JIS. The headers are ASCII, since MSVC reads them
+/// in the system's code page.
 inline std::string komi_digits(std::string_view text) {
   for (const std::string_view giver : {"\xE9\xBB\x92", "\x8D\x95"}) {
     if (text.starts_with(giver)) text.remove_prefix(giver.size());
   }
   constexpr std::array<std::pair<std::string_view, std::string_view>, 7> units{{
-      {"\xE7\x9B\xAE\xE5\x8D\x8A", ".5"},  // 目半
+      {"\xE7\x9B\xAE\xE5\x8D\x8A", ".5"},  // Japanese: moku han.
       {"\xE7\x9B\xAE", ""},
       {"\x96\xDA\x94\xBC", ".5"},  // The same in Shift JIS.
       {"\x96\xDA", ""},
-      {"\xEC\xA7\x91\xEB\xB0\x98", ".5"},  // 집반
+      {"\xEC\xA7\x91\xEB\xB0\x98", ".5"},  // Korean: jip ban.
       {"\xEC\xA7\x91", ""},
       {"points", ""},
   }};
@@ -72,11 +73,11 @@ inline std::optional<Rules> sgf_rules(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 7> names{{
       {"KO", "korean"},
       {"INGGOE", "ing"},
-      {"\xE6\x97\xA5\xE6\x9C\xAC", "japanese"},  // 日本
-      {"\xE4\xB8\xAD\xE5\x9B\xBD", "chinese"},   // 中国
-      {"\xE4\xB8\xAD\xE5\x9C\x8B", "chinese"},   // 中國
-      {"\xE9\x9F\xA9\xE5\x9B\xBD", "korean"},    // 韩国
-      {"\xED\x95\x9C\xEA\xB5\xAD", "korean"},    // 한국
+      {"\xE6\x97\xA5\xE6\x9C\xAC", "japanese"},  // Nihon.
+      {"\xE4\xB8\xAD\xE5\x9B\xBD", "chinese"},   // Zhongguo.
+      {"\xE4\xB8\xAD\xE5\x9C\x8B", "chinese"},   // The same in traditional characters.
+      {"\xE9\x9F\xA9\xE5\x9B\xBD", "korean"},    // Hanguo.
+      {"\xED\x95\x9C\xEA\xB5\xAD", "korean"},    // Hanguk.
   }};
   for (const auto& [written, preset] : names) {
     const bool is_word = static_cast<unsigned char>(written.front()) < 0x80;
