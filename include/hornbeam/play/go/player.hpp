@@ -116,7 +116,7 @@ class Player {
         report.best_move.is_pass() || is_pointless(report.best_move);
     if (report.stop_reason == StopReason::time && !passing_is_in_question && !in_one_run) {
       limits.time = allowance_.left();
-      report = run(moves, limits);
+      report = run(moves, limits, report.elapsed, report.counters);
     }
     limits.progress = {};
     limits.smart_pruning = 0;
@@ -248,20 +248,25 @@ class Player {
         evaluate<Position>(evaluator_, {root}, {.payload_bytes = ownership_bytes(root)}).front());
   }
 
-  Report<Position> run(const std::vector<Move>& moves, RunOptions<Position> limits) {
+  /// Its reports include the time and the work of the run that it continues.
+  Report<Position> run(const std::vector<Move>& moves, RunOptions<Position> limits,
+                       Seconds spent = {}, Counters done = {}) {
     fit_batches_to(limits);
     // A restriction gives every move of the root a node, which slows each playout.
     const bool is_all = moves.size() == first_look_.moves.size();
     search_.restrict_root(is_all ? std::vector<Move>() : moves);
+    const auto completed = [&](Report<Position> report) {
+      if (chooses_by_lcb(options_.search)) prefer_lcb(report, options_.lcb);
+      report.elapsed += spent;
+      report.counters += done;
+      return report;
+    };
     if (limits.progress) {
-      limits.progress = [this, progress = std::move(limits.progress)](Report<Position> report) {
-        rank(report);
-        progress(report);
+      limits.progress = [&, progress = std::move(limits.progress)](const Report<Position>& report) {
+        progress(completed(report));
       };
     }
-    Report<Position> report = search_.run(evaluator_, limits);
-    rank(report);
-    return report;
+    return completed(search_.run(evaluator_, limits));
   }
 
   void fit_batches_to(const RunOptions<Position>& limits) {
@@ -270,10 +275,6 @@ class Player {
     SearchOptions search = search_.options();
     search.batch_growth = std::min(options_.search.batch_growth, batch_growth(evaluator_, threads));
     search_.set_options(search);
-  }
-
-  void rank(Report<Position>& report) const {
-    if (chooses_by_lcb(options_.search)) prefer_lcb(report, options_.lcb);
   }
 
   [[nodiscard]] bool is_pointless(Move move) const {

@@ -209,4 +209,10 @@ TEST_CASE("with no time at all a legal move comes back") {
   CHECK((position.is_legal(move) && !move.is_pass()));
 }
 
+TEST_CASE("a choice by the clock reports the work of all its runs") {
+  go::Player player(built_in());
+  const auto report = player.choose(Position({.width = 7, .height = 7}), {.time = Seconds(0.1)});
+  CHECK(report.counters.playouts() + 1 == report.visits);  // The root's evaluation precedes them.
+}
+
 }  // namespace player_tests
