@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "hornbeam/io/strings.hpp"
+
 #include "c/engine.hpp"
 
 /// Where exceptions become a status and a message, and arguments are checked.
@@ -51,8 +53,8 @@ inline std::size_t choice(const char* argument, std::string_view given,
                           std::initializer_list<std::string_view> names) {
   const auto* const found = std::ranges::find(names, given);
   if (found != names.end()) return found - names.begin();
-  std::string message = std::string("`") + argument + "` is '" + std::string(given.substr(0, 40));
-  message += "', and not one of";
+  std::string message = std::string("`") + argument + "` is " + detail::quote(given);
+  message += ", and not one of";
   for (const std::string_view name : names) message.append(" ").append(name);
   throw Failure(HORNBEAM_BAD_ARGUMENT, message);
 }

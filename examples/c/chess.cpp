@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "hornbeam/eval/cached.hpp"
 #include "hornbeam/games/chess/fen.hpp"
 #include "hornbeam/games/chess/pgn.hpp"
 #include "hornbeam/nets/lc0/evaluator.hpp"
@@ -22,11 +21,11 @@ bool looks_like_fen(std::string_view text) {
 }
 
 chess::Position last_position_of(std::string_view pgn, const std::string& name) {
-  const chess::PgnFile file = chess::parse_pgn(pgn, name);
-  if (file.skipped.count > 0) throw Error(file.skipped.messages.front());
-  if (file.games.empty()) throw Error(name + ": is neither a FEN nor a game in PGN");
-  if (!file.games.front().bad_move.empty()) throw Error(file.games.front().bad_move);
-  return file.games.front().position();
+  std::optional<chess::PgnGame> game;
+  chess::for_each_pgn_game(pgn, name, first_game_into(game));
+  if (!game) throw Error(name + ": is neither a FEN nor a game in PGN");
+  if (!game->bad_move.empty()) throw Error(game->bad_move);
+  return game->position();
 }
 
 chess::Position position_of_fen(std::string_view fen, const std::string& name) try {
@@ -104,7 +103,7 @@ class ChessEngine final : public Engine {
     chess::PlayerOptions options =
         network_.is_small() ? chess::small_network_options() : chess::PlayerOptions{};
     options.search = settings.applied_to(options.search);
-    player_.emplace(AnyEvaluator<chess::Position>(Cached(network_, settings.cache_bytes)), options);
+    player_.emplace(AnyEvaluator<chess::Position>(with_cache(network_, settings)), options);
     settings_ = settings;
   }
 

@@ -8,8 +8,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "hornbeam/core/skipped.hpp"
+#include "hornbeam/eval/cached.hpp"
 #include "hornbeam/hornbeam.h"
 #include "hornbeam/nn/backend.hpp"
 #include "hornbeam/search/run_options.hpp"
@@ -123,6 +126,24 @@ struct Failure : Error {
 
   hornbeam_status status;
 };
+
+template <class Evaluator>
+Cached<Evaluator> with_cache(Evaluator network, const TreeSettings& settings) try {
+  return Cached(std::move(network), settings.cache_bytes);
+} catch (const Error& error) {
+  throw Failure(HORNBEAM_OUT_OF_MEMORY, error.what());
+}
+
+/// Keeps the first game of a file, whatever follows it, or throws that game's fault.
+template <class Game>
+RecordSink<Game> first_game_into(std::optional<Game>& first) {
+  return {[&first](Game game) {
+            if (!first) first = std::move(game);
+          },
+          [&first](const std::string& fault) {
+            if (!first) throw Error(fault);
+          }};
+}
 
 /// A game so far, and its search. A call that throws changes nothing.
 class Engine {

@@ -1,6 +1,5 @@
 #include <utility>
 
-#include "hornbeam/eval/cached.hpp"
 #include "hornbeam/games/go/sgf.hpp"
 #include "hornbeam/nets/katago/evaluator.hpp"
 #include "hornbeam/play/go/final_count.hpp"
@@ -23,9 +22,10 @@ class GoEngine final : public Engine {
   explicit GoEngine(katago::Evaluator network) : network_(std::move(network)) {}
 
   void set_position(std::string_view bytes, const std::string& name) override {
-    const go::SgfFile file = go::parse_sgf(bytes, name);
-    if (!file.skipped.messages.empty()) throw Error(file.skipped.messages.front());
-    game_ = file.games.at(0).position({.rules = usual_rules()});
+    std::optional<go::SgfGame> game;
+    go::for_each_sgf_game(detail::decode_text(std::string(bytes), name), name,
+                          first_game_into(game));
+    game_ = game.value().position({.rules = usual_rules()});
   }
 
   void play(std::string_view move) override {
@@ -81,8 +81,8 @@ class GoEngine final : public Engine {
     options.search = settings.applied_to(options.search);
     katago::EvaluatorOptions for_play = katago::options_for_play();
     for_play.seed = settings.seed;
-    return go::Player(
-        AnyEvaluator<go::Position>(Cached(network_.with(for_play), settings.cache_bytes)), options);
+    return go::Player(AnyEvaluator<go::Position>(with_cache(network_.with(for_play), settings)),
+                      options);
   }
 
   /// By a player of its own, which leaves the tree alone.

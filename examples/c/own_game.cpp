@@ -1,18 +1,23 @@
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
 #include "hornbeam/hornbeam.hpp"
+#include "hornbeam/io/strings.hpp"
 
 #include "c/engine.hpp"
 
 namespace hornbeam::c {
 namespace {
 
+[[noreturn]] void refuse(const char* function, const std::string& answer) {
+  throw Failure(HORNBEAM_FAILED, std::string("the game's function `") + function + "` " + answer);
+}
+
 int succeeded(int result, const char* function) {
-  if (result >= 0) return result;
-  throw Failure(HORNBEAM_FAILED, std::string("the game's function `") + function + "` returned " +
-                                     std::to_string(result));
+  if (result < 0) refuse(function, "returned " + std::to_string(result));
+  return result;
 }
 
 /// A state of the user's table of functions, as a `hornbeam::Game`.
@@ -27,17 +32,17 @@ class TableGame {
   }
 
   [[nodiscard]] int to_move() const {
-    return succeeded(table_->to_move(table_->user, state_.data()), "to_move");
+    const int player = succeeded(table_->to_move(table_->user, state_.data()), "to_move");
+    if (player > 1) refuse("to_move", "returned " + std::to_string(player) + ", not 0 or 1");
+    return player;
   }
 
   void legal_moves(MoveList<Move>& moves) const {
     const std::size_t count =
         succeeded(table_->legal_moves(table_->user, state_.data(), moves.extend(table_->max_moves)),
                   "legal_moves");
-    if (count > table_->max_moves) {
-      throw Failure(HORNBEAM_FAILED, "the game's function `legal_moves` returned " +
-                                         std::to_string(count) + ", which is above `max_moves`");
-    }
+    if (count > table_->max_moves)
+      refuse("legal_moves", "returned " + std::to_string(count) + ", which is above `max_moves`");
     moves.truncate(count);
   }
 
@@ -46,6 +51,8 @@ class TableGame {
   [[nodiscard]] std::optional<Outcome> outcome() const {
     float result = 0;
     if (succeeded(table_->outcome(table_->user, state_.data(), &result), "outcome") == 0) return {};
+    if (!(std::abs(result) <= 1))
+      refuse("outcome", "wrote " + detail::number_text(result) + ", not a result from -1 to 1");
     return Outcome{0, result};
   }
 
@@ -110,7 +117,7 @@ class OwnEngine final : public Engine {
     const std::vector<MoveName> legal = position().legal_moves;
     const auto found = std::ranges::find(legal, text, &MoveName::text);
     if (found == legal.end())
-      throw Error("'" + std::string(text.substr(0, 40)) + "' is not the number of a legal move");
+      throw Error(detail::quote(text) + " is not the number of a legal move");
     Turn next{game(), found->number};
     next.game.play(next.move);
     if (search_) search_->advance(next.move);

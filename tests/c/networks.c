@@ -63,7 +63,8 @@ static void bad_chess_changes_nothing(hornbeam_search* search) {
               "a.pgn: is compressed");
   CHECK_OK(hornbeam_search_set_position(search, "1. e4 --"));
   CHECK(position_of(search)->move_count == 2 && position_of(search)->to_move == 0);
-  CHECK_OK(hornbeam_search_set_position(search, "[White \"a/b/c/d/e/f\"]\n\n1. e4 e5 *"));
+  CHECK_OK(
+      hornbeam_search_set_position(search, "[White \"a/b/c/d/e/f\"]\n\n1. e4 e5 *\n\n1. e5 *"));
   CHECK_FAILS(hornbeam_search_play(search, "e4e5"), HORNBEAM_ILLEGAL_MOVE, "e4e5");
   CHECK_FAILS(hornbeam_search_play(search, NULL), bad, "`move` is null");
   CHECK_FAILS(hornbeam_search_set_position(search, "1. d4 d5 2. Ke3"), HORNBEAM_BAD_POSITION,
@@ -119,9 +120,12 @@ static void go_to_the_count(hornbeam_search* search) {
   const hornbeam_report* report = NULL;
   CHECK(position_of(search)->width == 19 && position_of(search)->legal_move_count == 362);
   CHECK_OK(hornbeam_search_set_position(
-      search, "(;SZ[9]KM[5.5]AB[fa:fi][ba:bi][da:di]AW[ga:gi][hb][ib][he][ie][hh][ih][ce])"));
+      search,
+      "(;SZ[9]KM[5.5]AB[fa:fi][ba:bi][da:di]AW[ga:gi][hb][ib][he][ie][hh][ih][ce])(;SZ[99])"));
   CHECK_FAILS(hornbeam_search_play(search, "F5"), HORNBEAM_ILLEGAL_MOVE, "F5");
   CHECK_FAILS(hornbeam_search_set_position(search, "(;B[aa];W[aa])"), HORNBEAM_BAD_POSITION, "A19");
+  CHECK_FAILS(hornbeam_search_set_position(search, "(;SZ[99])(;SZ[9])"), HORNBEAM_BAD_POSITION,
+              "99");
   CHECK_OK(hornbeam_search_set(search, "ownership", 1));
   CHECK_OK(hornbeam_search_analyze(search, 30, 0, NULL, NULL, &report));
   CHECK(report->ownership_count == 81 && report->ownership[36] > 0 && report->ownership[35] < 0);

@@ -6,7 +6,7 @@ typedef struct {
 } Race;
 
 typedef struct {
-  enum { none, in_play, in_evaluate, wild_value, no_move, third_player } fault;
+  enum { none, in_play, in_evaluate, wild_value, no_move, wild_result, third_player } fault;
   size_t largest_batch;
 } Control;
 
@@ -30,9 +30,8 @@ static int play(void* user, void* state, int32_t move) {
 }
 
 static int outcome(void* user, const void* state, float* result) {
-  (void)user;
-  *result = ((const Race*)state)->player == 1 ? 1 : -1;
-  return ((const Race*)state)->total == 30;
+  *result = has(user, wild_result) ? 50 : ((const Race*)state)->player == 1 ? 1 : -1;
+  return has(user, wild_result) || ((const Race*)state)->total == 30;
 }
 
 static int evaluate(void* user, hornbeam_leaf* const* leaves, size_t count) {
@@ -61,8 +60,13 @@ static void bad_tables(hornbeam_game game) {
 }
 
 static void faults_end_only_the_call(hornbeam_search* search, Control* control) {
-  const char* const messages[] = {"",   "`play` returned -7",   "`evaluate` returned -1",
-                                  "50", "neither a legal move", "to_move gave 2"};
+  const char* const messages[] = {"",
+                                  "`play` returned -7",
+                                  "`evaluate` returned -1",
+                                  "50",
+                                  "neither a legal move",
+                                  "`outcome` wrote 50",
+                                  "`to_move` returned 2"};
   const hornbeam_report* report = NULL;
   const Race start = {2, 0};
   for (control->fault = in_play; control->fault <= third_player; ++control->fault) {

@@ -35,7 +35,7 @@ inline std::string upper_case(std::string_view text) {
 /// A user's text for a message: in quotes, on one line, valid UTF-8 and not too long.
 inline std::string quote(std::string_view text) {
   constexpr std::size_t longest = 100;
-  std::string shown = "'" + valid_utf8(text.substr(0, longest));
+  std::string shown = '\'' + valid_utf8(text.substr(0, longest));
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 127; }, '?');
   return shown + (text.size() > longest ? "...'" : "'");
 }
