@@ -50,9 +50,10 @@ function showPosition() {
 async function think() {
   const begun = turn;
   const onReport = (found) => begun === turn && found && showReport(found);
-  if (position.result) return;
-  if (isAnalysing()) return onReport(await ask("analyze", { seconds: ANALYSIS_SECONDS }, onReport));
-  if (!isEnginesTurn()) return;
+  // A record may go on after a draw could be claimed, or after two passes.
+  if (isAnalysing() && position.legal.length > 0)
+    return onReport(await ask("analyze", { seconds: ANALYSIS_SECONDS }, onReport));
+  if (position.result || !isEnginesTurn()) return;
   const seconds = Number($("effort-choice").value);
   const chosen = await ask("choose", seconds ? { seconds } : { visits: 1, seconds: 1 }, onReport);
   if (begun !== turn) return;
@@ -151,14 +152,19 @@ function moveTo(point) {
 const pointAt = ({ clientX, clientY }) =>
   document.elementFromPoint(clientX, clientY)?.closest("[data-point]")?.dataset.point;
 
+let isPressed = false; // On the board, so that a drag from elsewhere plays nothing.
 $("board").onpointerdown = (event) => {
+  isPressed = event.button === 0;
   const point = pointAt(event);
   if (!mayMove() || !game.canSelect(position, point)) return;
   if (game.movesTo(position, point, selected).length > 0) return; // Castling onto the rook.
   selected = point;
   drawBoard();
 };
-$("board").onpointerup = (event) => event.button === 0 && moveTo(pointAt(event));
+document.onpointerup = (event) => {
+  if (isPressed) moveTo(pointAt(event));
+  isPressed = false;
+};
 
 function onFile(input, work) {
   input.onchange = () => {
@@ -177,7 +183,7 @@ function save() {
 $("game").onchange = () => change(openGame);
 $("side").onchange = $("effort-choice").onchange = () => change(async () => {});
 $("new").onclick = () => change(() => setPosition(game.start($("size").value)));
-$("size").onchange = () => position.moveCount === 0 && $("new").click();
+$("size").onchange = () => !/[XO]/.test(position.board) && $("new").click();
 $("back").onclick = () => change(back);
 $("forward").onclick = () => change(forward);
 $("pass").onclick = () => playForVisitor("pass");
