@@ -2,16 +2,13 @@
 #include <string>
 
 #include "support/catch.hpp"
+#include "support/replaced.hpp"
 #include "targets/chunk.hpp"
 #include "targets/network.hpp"
 #include "targets/tree.hpp"
 
 namespace fuzz {
 namespace {
-
-std::string replaced(std::string text, const std::string& part, const std::string& by) {
-  return text.replace(text.find(part), part.size(), by);
-}
 
 /// Saves a small tree after `spoil` has changed each child of its root.
 template <class Spoil>

@@ -12,7 +12,7 @@ inline void require_only_notes_added(std::string_view source, const std::string&
                                      std::string (*annotated)(std::string_view, bool)) {
   const auto substance = [](std::string text) {
     std::erase_if(text, [](char c) {
-      return std::string_view(" \t\r\n\v\f()").find(c) != std::string_view::npos;
+      return std::string_view(" \t\r\n\v\f();").find(c) != std::string_view::npos;
     });
     return text;
   };

@@ -108,9 +108,9 @@ class Chess(ReviewTest):
         self.assert_refused(self.call(SCHOLAR, "--thresholds", "3,2,1"), "three rising numbers")
 
     def test_a_move_that_the_search_neglects_gets_a_whole_search(self):
-        self.review('[FEN "7k/8/8/8/8/8/R7/1R4K1 w - - 0 1"]\n\n1. Kf1 Kg8 *')
+        self.review('[FEN "7k/8/6K1/8/8/8/8/R7 w - - 0 1"]\n\n1. Kf5 Kg8 *')
         move = self.records[0]["moves"][0]
-        self.assertEqual((move["best"]["mate"], move["played"]["san"]), (2, "Kf1"))
+        self.assertEqual((move["best"]["mate"], move["played"]["san"]), (1, "Kf5"))
         self.assertGreaterEqual(move["played"]["visits"], 300)
 
     def test_stalemate_throws_away_a_win(self):
@@ -192,6 +192,13 @@ class Chess(ReviewTest):
             self.assertNotIn("Evaluator", done.stderr)
         self.assertIn("Mine", out.read_text())
 
+    def test_the_review_of_another_game_is_not_replaced(self):
+        games, out = "1. Ke3 *\n\n1. e4 *\n\n1. d4 *", self.folder / "out.pgn"
+        for _ in range(2):
+            self.assertEqual(self.call(games, "--game", 2, "--out", out).returncode, 0)
+        self.assert_refused(self.call(games, "--game", 3, "--out", out), "--force")
+        self.assertEqual(self.call(games, "--out", out).returncode, 0)
+
     def test_without_a_terminal_there_is_a_summary_and_no_bar(self):
         done = self.call(SCHOLAR)
         self.assertRegex(done.stdout, r"3\.\.\.Nf6\?\? +Black +50\.0% +0\.0% +3\.\.\.")
@@ -270,8 +277,12 @@ class Go(ReviewTest):
         self.assertEqual(nodes[1][1].get("C"), "Mine")
         self.assertEqual(self.review(first), first)
         again = self.review(game.serialise())
-        for part in (b"SBKV[", b"Hornbeam:", b"HBN[line]", b"caf\xe9"):
+        for part in (b"SBKV[", b"Hornbeam:", b"HBN[line", b"caf\xe9"):
             self.assertEqual(again.count(part), first.count(part), part)
+
+    def test_a_root_without_its_semicolon_gets_one(self):
+        (game,) = sgf_games(self.review(PASSING.replace("(;", "(")))
+        self.assertEqual(main_line(game), main_line(sgf_games(PASSING.encode())[0]))
 
     def test_utf16_becomes_utf8_and_says_so(self):
         (game,) = sgf_games(self.review("(;SZ[9]PB[本因坊];B[ee])".encode("utf-16")))
@@ -324,11 +335,11 @@ class Analyze(ProgramTest):
     def test_the_trees_picture_has_win_rates_and_marks(self):
         page, graph = self.folder / "a.html", self.folder / "a.dot"
         for out in (page, graph):
-            fen = "r1bqkbnr/pppp1ppp/2n5/4p2Q/2B1P3/8/PPPP1PPP/RNB1K1NR b KQkq - 3 3"
+            fen = "6k1/8/6K1/8/8/8/8/R7 b - - 0 3"
             run(CHESS, "analyze", fen, *FLAGS[CHESS], "--picture", out)
         nodes = {n["label"]: n for n in page_data(page.read_text())["nodes"] if n["parent"] == 0}
-        self.assertEqual((nodes["3...Nf6"]["mark"], nodes["3...Nf6"]["winrate"]), ("blunder", 0))
-        self.assertEqual(nodes["3...g6"]["mark"], "")
+        self.assertEqual((nodes["3...Kh8"]["mark"], nodes["3...Kh8"]["winrate"]), ("blunder", 0))
+        self.assertEqual(nodes["3...Kf8"]["mark"], "")
         self.assertRegex(graph.read_text(), r"3\.\.\.\w+\?\?\\n.*win rate 0\.0%")
 
 

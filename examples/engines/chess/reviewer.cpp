@@ -74,14 +74,17 @@ class Reviewer final : public tools::Reviewer {
   }
   [[nodiscard]] std::string annotated() const override { return pgn_->text(); }
 
-  [[nodiscard]] std::string without_notes(std::string_view text) const override {
+  [[nodiscard]] std::string without_notes(std::string_view text,
+                                          tools::GameCounter counter) const override {
     AnnotatedPgn pgn{std::string(text)};
     std::size_t count = 0;
     const auto on_game = [&](const chess::PgnGame& game) {
+      if (!counter.wants_next()) return;
       pgn.add_game(game.offsets);
       pgn.annotate(count++, {});
     };
-    chess::for_each_pgn_game(text, "", {on_game, [](const std::string& /*cause*/) {}});
+    chess::for_each_pgn_game(
+        text, "", {on_game, [&](const std::string& /*cause*/) { counter.wants_next(); }});
     return pgn.text();
   }
 

@@ -104,11 +104,14 @@ go::SgfNote note_on(const tools::ReviewedMove& move) {
 }
 
 /// Where the readable games of a text start.
-std::vector<std::size_t> offsets_in(std::string_view text, const std::string& name) {
+std::vector<std::size_t> offsets_in(std::string_view text, const std::string& name,
+                                    tools::GameCounter counter = tools::GameCounter(0)) {
   std::vector<std::size_t> offsets;
+  const auto on_game = [&](const go::SgfGame& game) {
+    if (counter.wants_next()) offsets.push_back(game.offset);
+  };
   go::for_each_sgf_game(text, name,
-                        {[&](const go::SgfGame& game) { offsets.push_back(game.offset); },
-                         [](const std::string& /*cause*/) {}},
+                        {on_game, [&](const std::string& /*cause*/) { counter.wants_next(); }},
                         {.stops_at_bad_move = true});
   return offsets;
 }
@@ -159,9 +162,10 @@ class Reviewer final : public tools::Reviewer {
 
   [[nodiscard]] std::string annotated() const override { return go::annotate_sgf(text_, notes_); }
 
-  [[nodiscard]] std::string without_notes(std::string_view text) const override {
+  [[nodiscard]] std::string without_notes(std::string_view text,
+                                          tools::GameCounter counter) const override {
     std::vector<go::SgfNotes> none;
-    for (const std::size_t offset : offsets_in(text, "")) none.push_back({offset});
+    for (const std::size_t offset : offsets_in(text, "", counter)) none.push_back({offset});
     return go::annotate_sgf(text, none);
   }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "hornbeam/core/error.hpp"
+#include "hornbeam/core/random.hpp"
 #include "hornbeam/io/strings.hpp"
 
 /// What the writers of notes into PGN and into SGF share.
@@ -25,13 +27,29 @@ inline void check_note_text(std::string_view text, std::string_view signs = "") 
               std::string(signs));
 }
 
-/// One sentence with our name, so that it can be found again even if a user writes around it.
+/// With our name, so that it can be found again even if a user writes around it.
 inline std::string signed_remark(const std::string& remark) {
   check_note_text(remark);
-  if (remark.find(". ") != remark.npos)
-    throw Error("the remark " + quote(remark) + " must be a single sentence");
   return std::string(remark_prefix) + remark + '.';
 }
+
+/// Stands beside a note, which is ours to remove only while it still has this checksum. It leaves
+/// out spaces and SGF's soft line breaks, since other programs break lines anew.
+class NoteChecksum {
+ public:
+  explicit NoteChecksum(std::string_view text = {}) { add(text); }
+
+  void add(std::string_view text) {
+    for (const unsigned char c : text) {
+      if (c > ' ' && c != '\\') hash_ = combine(hash_, c);
+    }
+  }
+
+  [[nodiscard]] std::string text() const { return std::to_string(hash_ % 1'000'000); }
+
+ private:
+  std::uint64_t hash_ = 0;
+};
 
 struct TextSpan {
   std::size_t begin = 0;
@@ -43,14 +61,14 @@ struct TextSpan {
   }
 };
 
-/// The first signed remark of a comment, with the space after it. Empty if there is none. Another
-/// program may have broken its line.
-inline TextSpan find_remark(std::string_view comment) {
+/// The first signed remark of a comment, with a space after it. Empty unless it has this checksum.
+inline TextSpan find_remark(std::string_view comment, std::string_view checksum) {
   const std::size_t begin = comment.find(trim(remark_prefix));
+  NoteChecksum found;
   for (std::size_t at = begin; at < comment.size(); ++at) {
-    if (comment[at] != '.') continue;
-    const std::size_t end = std::min(comment.find_first_not_of(spaces, at + 1), comment.size());
-    if (end > at + 1 || end == comment.size()) return {begin, end};
+    found.add(comment.substr(at, 1));
+    if (comment[at] == '.' && found.text() == checksum)
+      return {begin, at + (comment.substr(at).starts_with(". ") ? 2 : 1)};
   }
   return {};
 }
@@ -58,7 +76,8 @@ inline TextSpan find_remark(std::string_view comment) {
 /// The one that the text uses.
 inline std::string_view line_break_of(std::string_view text) {
   const std::size_t first = text.find('\n');
-  return first != text.npos && text.substr(0, first).ends_with('\r') ? "\r\n" : "\n";
+  if (first == text.npos) return text.find('\r') == text.npos ? "\n" : "\r";
+  return text.substr(0, first).ends_with('\r') ? "\r\n" : "\n";
 }
 
 }  // namespace hornbeam::detail

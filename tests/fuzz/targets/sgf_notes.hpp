@@ -31,6 +31,10 @@ inline std::string annotated(std::string_view text, bool has_notes) {
 inline void run(std::string_view bytes) {
   const std::vector<go::SgfGame> before = games_in(bytes);
   const std::string noted = annotated(bytes, true);
+  // In a legacy encoding a value's end is guessed from what follows it. Where that is an earlier
+  // note with damage behind it, the guess may change as the note goes.
+  const std::string letters = hornbeam::detail::upper_case(bytes);
+  if (letters.find("HBN") != letters.npos && hornbeam::detail::valid_utf8(bytes) != bytes) return;
   const std::vector<go::SgfGame> after = surely([&] { return games_in(noted); });
   require(before.size() == after.size(), "the games stay in: " + noted);
   std::vector<std::size_t> offsets;
@@ -42,7 +46,6 @@ inline void run(std::string_view bytes) {
   surely([&] { return go::sgf_comments(noted, offsets); });
   surely([&] { return go::declare_utf8(noted, offsets); });
   // A displaced property comes back under its plain name, however the user has spelt it.
-  const std::string letters = hornbeam::detail::upper_case(bytes);
   if (letters.find('H') == letters.npos && letters.find('K') == letters.npos)
     require_only_notes_added(bytes, noted, annotated);
 }

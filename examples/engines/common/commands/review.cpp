@@ -156,10 +156,13 @@ class Review {
                       starting_with(ReviewPage::opening()), {options_.input, out});
   }
 
-  /// Not so if the user has since written into it.
+  /// Not so if the user has since written into it, or it has notes on games that this run leaves
+  /// out.
   [[nodiscard]] bool holds_same_games(const std::filesystem::path& path) const try {
-    return substance_of(reviewer_.without_notes(read_text(path, 8 * max_megabytes))) ==
-           substance_of(reviewer_.without_notes(reviewer_.annotated()));
+    const auto rest_of = [this](std::string_view text) {
+      return substance_of(reviewer_.without_notes(text, GameCounter(options_.game)));
+    };
+    return rest_of(read_text(path, 8 * max_megabytes)) == rest_of(reviewer_.annotated());
   } catch (const Error&) {
     return false;
   }

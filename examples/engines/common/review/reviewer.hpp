@@ -46,8 +46,9 @@ class Reviewer {
   virtual void annotate(std::size_t game, const GameReview& review) = 0;
   /// The whole file, with what `annotate` has been given so far.
   [[nodiscard]] virtual std::string annotated() const = 0;
-  /// The text of any file of games, without the notes of reviews.
-  [[nodiscard]] virtual std::string without_notes(std::string_view text) const = 0;
+  /// The text of any file of games, without the notes of reviews on the games that are wanted.
+  [[nodiscard]] virtual std::string without_notes(std::string_view text,
+                                                  GameCounter counter) const = 0;
 
   /// To the position in which the move with this index is played.
   virtual void go_to(std::size_t game, std::size_t ply) = 0;

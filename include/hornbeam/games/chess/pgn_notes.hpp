@@ -31,12 +31,17 @@ namespace detail {
 
 // Commands in comments, which tell our notes from the user's when a file comes back.
 inline constexpr std::string_view plies_command = "hbplies";  ///< So many moves have our eval.
-inline constexpr std::string_view nag_command = "hbnag";      ///< Our NAG or 0, and our remark.
-inline constexpr std::string_view line_command = "hbline";    ///< Ends our variation.
+inline constexpr std::string_view nag_command = "hbnag";      ///< Our NAG.
+inline constexpr std::string_view remark_command = "hbtext";  ///< The checksum of our remark.
+inline constexpr std::string_view line_command = "hbline";    ///< Ends our variation, likewise.
 inline constexpr std::string_view eval_command = "hbeval";    ///< An eval that ours has displaced.
 
 inline std::string command_text(std::string_view name, const std::string& argument) {
   return "[%" + std::string(name) + ' ' + argument + "] ";
+}
+
+inline std::string_view argument_of(std::string_view command, std::string_view name) {
+  return trim(TextSpan{2 + name.size(), command.find(']')}.of(command));
 }
 
 /// Removes a command, and returns its argument if that is a number.
@@ -44,17 +49,28 @@ inline std::optional<int> take_command(PgnAnnotations& annotations, std::string_
   const std::string found = annotations.take_from_comments(
       [name](std::string_view comment) { return find_command(comment, name); });
   if (found.empty()) return std::nullopt;
-  return to_count(trim(TextSpan{2 + name.size(), found.find(']')}.of(found)));
+  return to_count(argument_of(found, name));
 }
 
-/// Not so once the user has added a move, a sign or a word to it.
+/// Without the numbers of the moves, which programs write differently.
+inline std::string line_checksum(std::string_view moves) {
+  hornbeam::detail::NoteChecksum checksum;
+  while (!moves.empty()) {
+    const std::string_view word = take_word(moves);
+    checksum.add(word.substr(word.rfind('.') + 1));
+  }
+  return checksum.text();
+}
+
+/// Not so once the user has changed a move, or added a move, a sign or a word.
 inline bool is_our_variation(const PgnAnnotations::Piece& piece) {
   if (piece.kind != PgnAnnotations::Kind::variation) return false;
   const std::string_view line = trim(PgnAnnotations::inside(piece));
   const std::size_t brace = line.find_first_of("{($!?;");
   if (brace == line.npos || line[brace] != '{' || !line.ends_with('}')) return false;
   const std::string_view comment = trim(TextSpan{brace + 1, line.size() - 1}.of(line));
-  return !comment.empty() && find_command(comment, line_command).size() == comment.size();
+  return !comment.empty() && find_command(comment, line_command).size() == comment.size() &&
+         argument_of(comment, line_command) == line_checksum(line.substr(0, brace));
 }
 
 inline void remove_note(PgnAnnotations& annotations, bool has_our_eval) {
@@ -66,11 +82,13 @@ inline void remove_note(PgnAnnotations& annotations, bool has_our_eval) {
   if (has_our_eval) take_command(annotations, "eval");
   annotations.rename_commands(eval_command, "eval");
   erase_first(is_our_variation);
-  const std::optional<int> nag = take_command(annotations, nag_command);
-  if (!nag) return;
-  annotations.take_from_comments(hornbeam::detail::find_remark);
-  const std::string sign = '$' + std::to_string(*nag);
-  if (*nag > 0) erase_first([&](const Piece& piece) { return piece.text == sign; });
+  if (const std::optional<int> checksum = take_command(annotations, remark_command)) {
+    annotations.take_from_comments([&](std::string_view comment) {
+      return hornbeam::detail::find_remark(comment, std::to_string(*checksum));
+    });
+  }
+  if (const std::optional<int> nag = take_command(annotations, nag_command))
+    erase_first([&](const Piece& piece) { return piece.text == '$' + std::to_string(*nag); });
 }
 
 /// `before` is the text up to the end of the move, which may have a suffix such as `!?`.
@@ -101,8 +119,12 @@ inline void add_note(PgnAnnotations& annotations, const PgnNote& note, const Mov
     throw Error("a note's NAG must be from 0 to 6, not " + std::to_string(note.nag));
   const int nag = setting.is_assessed ? 0 : note.nag;
   std::string text = note.eval.empty() ? "" : command_text("eval", note.eval);
-  if (!note.remark.empty()) text += hornbeam::detail::signed_remark(note.remark) + ' ';
-  if (!note.remark.empty() || nag > 0) text += command_text(nag_command, std::to_string(nag));
+  if (!note.remark.empty()) {
+    const std::string remark = hornbeam::detail::signed_remark(note.remark);
+    text +=
+        remark + ' ' + command_text(remark_command, hornbeam::detail::NoteChecksum(remark).text());
+  }
+  if (nag > 0) text += command_text(nag_command, std::to_string(nag));
   text += setting.more_commands;
 
   annotations.rename_commands("eval", eval_command);
@@ -112,8 +134,9 @@ inline void add_note(PgnAnnotations& annotations, const PgnNote& note, const Mov
   if (nag > 0) annotations.insert(index++, sign, '$' + std::to_string(nag));
   if (!text.empty()) annotations.insert(index++, comment, "{ " + text + '}');
   if (note.variation.empty()) return;
+  const std::string end = command_text(line_command, line_checksum(note.variation));
   annotations.insert(setting.precedes_game ? index : pieces.size(), variation,
-                     '(' + note.variation + " { " + command_text(line_command, "end") + "})");
+                     '(' + note.variation + " { " + end + "})");
 }
 
 /// Calls `visit(ply, annotations)` for what precedes the first move, at ply 0, and for what follows

@@ -40,6 +40,8 @@ struct SgfNotes {
 
 namespace detail {
 
+using hornbeam::detail::NoteChecksum;
+
 /// A private property that lists what we have added to its node, to tell it from the user's own.
 inline constexpr std::string_view ours_property = "HBN";
 /// Before the name of a property that ours has displaced.
@@ -64,6 +66,8 @@ class SgfEditor {
       const SgfNote& note = is_noted                      ? notes.moves[node.moves - 1]
                             : is_root && !node.has_move() ? notes.root
                                                           : nothing;
+      // Other readers would take the first variation for the start of the game.
+      if (text_[node.begin] != ';') insert(node.begin, ";");
       rewrite(node, note);
       if (!is_root && !note.variation.empty() && is_plain_move(node))
         variations.push_back(fork_before(node, note.variation, outline));
@@ -130,32 +134,47 @@ class SgfEditor {
   void insert(std::size_t at, std::string text) { edits_.push_back({{at, at}, std::move(text)}); }
   void remove(const SgfToken& token) { edits_.push_back({{token.begin, token.end}}); }
 
-  [[nodiscard]] bool is_ours(const SgfNode& node, const std::string& part) const {
+  /// With a comma before and after each part.
+  [[nodiscard]] std::string our_parts(const SgfNode& node) const {
     const SgfToken* list = node.find(ours_property);
-    if (list == nullptr) return false;
-    return (',' + std::string(value_of(*list).of(text_)) + ',').find(',' + part + ',') !=
-           std::string::npos;
+    return list == nullptr ? "" : ',' + std::string(value_of(*list).of(text_)) + ',';
   }
 
+  [[nodiscard]] bool is_ours(const SgfNode& node, const std::string& part) const {
+    return our_parts(node).find(',' + part + ',') != std::string::npos;
+  }
+
+  /// With the empty line after it.
   [[nodiscard]] TextSpan our_remark(const SgfNode& node) const {
     const SgfToken* comment = node.find("C");
-    if (comment == nullptr || !is_ours(node, "C")) return {};
-    const TextSpan found = hornbeam::detail::find_remark(value_of(*comment).of(text_));
-    return {comment->value_begin + found.begin, comment->value_begin + found.end};
+    const std::string parts = our_parts(node);
+    const std::size_t part = parts.find(",C");
+    if (comment == nullptr || part == parts.npos) return {};
+    const std::string_view checksum = TextSpan{part + 2, parts.find(',', part + 1)}.of(parts);
+    const std::string_view words = value_of(*comment).of(text_);
+    const TextSpan found = hornbeam::detail::find_remark(words, checksum);
+    if (found.size() == 0) return {};
+    const std::string_view rest = words.substr(found.end);
+    const std::size_t gap = std::min({rest.find_first_not_of("\r\n"), rest.size(),
+                                      2 * hornbeam::detail::line_break_of(rest).size()});
+    return {comment->value_begin + found.begin, comment->value_begin + found.end + gap};
   }
 
-  /// It is ours no longer once the user has added a move or a property to it.
+  /// It is ours no longer once the user has changed a move, or added a move or a property.
   void remove_if_ours(std::span<const SgfToken> line) {
-    bool has_ended = false;
+    std::string_view mark;
+    NoteChecksum checksum;
     for (const SgfToken& token : line.subspan(1, line.size() - 2)) {
-      if (token.name == ours_property && value_of(token).of(text_) == "line") {
-        has_ended = true;
-      } else if (token.name == ";" ? has_ended : token.name != "B" && token.name != "W") {
+      if (token.name == ours_property) {
+        mark = value_of(token).of(text_);
+      } else if (token.name == ";" || token.name == "B" || token.name == "W") {
+        checksum.add(TextSpan{token.begin, token.end}.of(text_));
+      } else {
         return;
       }
     }
     const std::size_t begin = text_.find_last_not_of(" \t\r\n", line.front().begin - 1) + 1;
-    if (has_ended) edits_.push_back({{begin, line.back().end}});
+    if (mark == "line" + checksum.text()) edits_.push_back({{begin, line.back().end}});
   }
 
   /// What a node gains: its new properties, and the list of them.
@@ -219,6 +238,7 @@ class SgfEditor {
   /// It goes first in a comment, where no character of a legacy encoding can swallow it.
   void set_remark(const SgfNode& node, const std::string& remark, Addition& addition) {
     const std::string sentence = remark.empty() ? "" : hornbeam::detail::signed_remark(remark);
+    const std::string part = 'C' + NoteChecksum(sentence).text();
     const TextSpan earlier = our_remark(node);
     const SgfToken* comment = node.find("C");
     const bool is_all_ours = earlier.size() > 0 && earlier.size() == value_of(*comment).size() &&
@@ -227,28 +247,28 @@ class SgfEditor {
       remove(*comment);
       comment = nullptr;
     }
-    if (comment == nullptr && !remark.empty()) addition.add("C", "C[" + sentence + ']');
+    if (comment == nullptr && !remark.empty()) addition.add(part, "C[" + sentence + ']');
     if (comment == nullptr) return;
     if (!remark.empty()) {
-      const std::string line_break(hornbeam::detail::line_break_of(text_));
-      insert(comment->value_begin, sentence + line_break + line_break);
-      addition.add("C", "");
+      insert(comment->value_begin, sentence + line_break_ + line_break_);
+      addition.add(part, "");
     }
     if (earlier.size() > 0) edits_.push_back({earlier});
   }
 
   /// Opens a branch before the node unless it starts one. Returns what is to close the fork.
   Edit fork_before(const SgfNode& node, const std::vector<Turn>& turns, const SgfOutline& outline) {
-    std::string text = node.starts_branch ? "" : ")";
-    text.append(hornbeam::detail::line_break_of(text_)).append("(");
+    std::string line;
     for (const Turn turn : turns)
-      text += (turn.color == Color::black ? ";B" : ";W") + sgf_point_text(turn.move);
+      line += (turn.color == Color::black ? ";B" : ";W") + sgf_point_text(turn.move);
+    line += std::string(ours_property) + "[line" + NoteChecksum(line).text() + ']';
     if (!node.starts_branch) insert(node.begin, "(");
     const std::size_t at = outline.closer(node.starts_branch ? node.depth - 1 : node.depth);
-    return {{at, at}, text.append(ours_property).append("[line])")};
+    return {{at, at}, (node.starts_branch ? "" : ")") + line_break_ + '(' + line + ')'};
   }
 
   std::string_view text_;
+  std::string line_break_{hornbeam::detail::line_break_of(text_)};
   SgfScanner scanner_;
   std::vector<Edit> edits_;
 };

@@ -1,14 +1,9 @@
+#include "support/replaced.hpp"
 #include "unit/nets/katago/files.hpp"
 
 using namespace katago_files;
 
 namespace {
-
-std::string replaced(std::string text, const std::string& old_part, const std::string& new_part) {
-  const std::size_t place = text.find(old_part);
-  REQUIRE(place != std::string::npos);
-  return text.replace(place, old_part.size(), new_part);
-}
 
 Design fullest(int version, bool binary = true) {
   return {.version = version,
