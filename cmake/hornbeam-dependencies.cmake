@@ -67,7 +67,12 @@ function(hornbeam_find_onnx)
     get_filename_component(folder ${HORNBEAM_ONNXRUNTIME_LIBRARY} DIRECTORY)
     set(hornbeam_onnx_LIBRARY_DIR ${folder} PARENT_SCOPE)  # For an installed program's RPATH.
     if(EXISTS ${folder}/../conda-meta AND EXISTS ${folder}/libstdc++.so.6)
-      list(APPEND libraries ${folder}/libstdc++.so.6)
+      # Ahead of libc++ it would take over `throw`, and a rethrown exception would end the program.
+      include(CheckCXXSymbolExists)
+      check_cxx_symbol_exists(__GLIBCXX__ cstddef HORNBEAM_USES_LIBSTDCXX)
+      if(HORNBEAM_USES_LIBSTDCXX)
+        list(APPEND libraries ${folder}/libstdc++.so.6)
+      endif()
     endif()
   endif()
   if(NOT version GREATER_EQUAL 18)
