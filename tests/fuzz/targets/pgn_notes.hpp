@@ -40,8 +40,19 @@ inline bool has_late_move_one(std::string_view text, const chess::PgnGame& game)
   return false;
 }
 
+/// The same holds for whether such a tag starts a game.
+inline bool has_unclosed_tag(std::string_view text) {
+  chess::detail::PgnLexer lexer(text);
+  using Kind = chess::detail::PgnToken::Kind;
+  for (Kind kind; (kind = lexer.next().kind) != Kind::end;) {
+    if (kind == Kind::unclosed_tag) return true;
+  }
+  return false;
+}
+
 inline void run(std::string_view bytes) {
   const std::string noted = annotated(bytes, true);
+  if (has_unclosed_tag(bytes)) return;
   const std::vector<chess::PgnGame> before = games_in(bytes);
   for (const chess::PgnGame& game : before) {
     if (has_late_move_one(bytes, game)) return;

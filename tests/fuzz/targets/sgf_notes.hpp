@@ -31,10 +31,11 @@ inline std::string annotated(std::string_view text, bool has_notes) {
 inline void run(std::string_view bytes) {
   const std::vector<go::SgfGame> before = games_in(bytes);
   const std::string noted = annotated(bytes, true);
-  // In a legacy encoding a value's end is guessed from what follows it. Where that is an earlier
-  // note with damage behind it, the guess may change as the note goes.
+  // In a legacy encoding a value's end is guessed from what follows it. Where that is damage, the
+  // guess may change as a note is removed.
+  const bool is_utf8 = hornbeam::detail::is_utf8(bytes);
   const std::string letters = hornbeam::detail::upper_case(bytes);
-  if (letters.find("HBN") != letters.npos && hornbeam::detail::valid_utf8(bytes) != bytes) return;
+  if (!is_utf8 && letters.find("HBN") != letters.npos) return;
   const std::vector<go::SgfGame> after = surely([&] { return games_in(noted); });
   require(before.size() == after.size(), "the games stay in: " + noted);
   std::vector<std::size_t> offsets;
@@ -46,7 +47,7 @@ inline void run(std::string_view bytes) {
   surely([&] { return go::sgf_comments(noted, offsets); });
   surely([&] { return go::declare_utf8(noted, offsets); });
   // A displaced property comes back under its plain name, however the user has spelt it.
-  if (letters.find('H') == letters.npos && letters.find('K') == letters.npos)
+  if (is_utf8 && letters.find('H') == letters.npos && letters.find('K') == letters.npos)
     require_only_notes_added(bytes, noted, annotated);
 }
 
@@ -54,7 +55,8 @@ inline Seeds seeds() {
   const std::string game =
       "mail\r\n(;SZ[9]C[a\\]];B[aa]C[b]TE[1](;W[bb];AE[aa];B[]AW[cc](;W[dd])(;W[ee]))(;W[ff]))"
       "(B[aa]C[\x95\\];W[bb]B[cc];W[zz];B[dd])";
-  return {game, annotated(game, true), "(;CA[UTF-16];B[aa]SBKV[1]SBKS[2];W[bb]BM[2])"};
+  return {game, annotated(game, true), game.substr(0, game.find("(B[")),
+          "(;CA[UTF-16];B[aa]SBKV[1]SBKS[2];W[bb]BM[2])"};
 }
 
 }  // namespace fuzz::sgf_notes

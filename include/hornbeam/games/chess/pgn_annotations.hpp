@@ -21,9 +21,10 @@ inline TextSpan find_command(std::string_view comment, std::string_view name) {
   for (std::size_t at = 0; (at = comment.find(opening, at)) != comment.npos; ++at) {
     const std::size_t after = at + opening.size();
     if (!name.empty() && (after == comment.size() || !one_of(comment[after], spaces))) continue;
-    const std::size_t close = comment.find(']', after);
+    const std::size_t close = comment.find_first_of("[]", after);
     if (close == comment.npos) break;
-    return {at, std::min(comment.find_first_not_of(spaces, close + 1), comment.size())};
+    if (comment[close] == ']')
+      return {at, close + (comment.substr(close).starts_with("] ") ? 2 : 1)};
   }
   return {};
 }

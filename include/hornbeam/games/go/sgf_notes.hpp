@@ -67,7 +67,7 @@ class SgfEditor {
                             : is_root && !node.has_move() ? notes.root
                                                           : nothing;
       // Other readers would take the first variation for the start of the game.
-      if (text_[node.begin] != ';') insert(node.begin, ";");
+      if (is_root && text_[node.begin] != ';') insert(node.begin, ";");
       rewrite(node, note);
       if (!is_root && !note.variation.empty() && is_plain_move(node))
         variations.push_back(fork_before(node, note.variation, outline));
