@@ -9,9 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include "hornbeam/io/strings.hpp"
-
 #include "c/engine.hpp"
+#include "engines/common/io/text.hpp"
 
 /// Where exceptions become a status and a message, and arguments are checked.
 namespace hornbeam::c {
@@ -53,7 +52,7 @@ inline std::size_t choice(const char* argument, std::string_view given,
                           std::initializer_list<std::string_view> names) {
   const auto* const found = std::ranges::find(names, given);
   if (found != names.end()) return found - names.begin();
-  std::string message = std::string("`") + argument + "` is " + detail::quote(given);
+  std::string message = std::string("`") + argument + "` is " + tools::quote(given);
   message += ", and not one of";
   for (const std::string_view name : names) message.append(" ").append(name);
   throw Failure(HORNBEAM_BAD_ARGUMENT, message);

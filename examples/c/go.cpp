@@ -7,6 +7,7 @@
 #include "hornbeam/play/go/tree_ownership.hpp"
 
 #include "c/engine.hpp"
+#include "engines/common/io/text.hpp"
 
 namespace hornbeam::c {
 
@@ -23,7 +24,7 @@ class GoEngine final : public Engine {
 
   void set_position(std::string_view bytes, const std::string& name) override {
     std::optional<go::SgfGame> game;
-    go::for_each_sgf_game(detail::decode_text(std::string(bytes), name), name,
+    go::for_each_sgf_game(tools::decode_text(std::string(bytes), name), name,
                           first_game_into(game));
     game_ = game.value().position({.rules = usual_rules()});
   }

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "hornbeam/hornbeam.hpp"
-#include "hornbeam/io/strings.hpp"
 
 #include "c/engine.hpp"
+#include "engines/common/io/text.hpp"
 
 namespace hornbeam::c {
 namespace {
@@ -52,7 +52,7 @@ class TableGame {
     float result = 0;
     if (succeeded(table_->outcome(table_->user, state_.data(), &result), "outcome") == 0) return {};
     if (!(std::abs(result) <= 1))
-      refuse("outcome", "wrote " + detail::number_text(result) + ", not a result from -1 to 1");
+      refuse("outcome", "wrote " + tools::number_text(result) + ", not a result from -1 to 1");
     return Outcome{0, result};
   }
 
@@ -117,7 +117,7 @@ class OwnEngine final : public Engine {
     const std::vector<MoveName> legal = position().legal_moves;
     const auto found = std::ranges::find(legal, text, &MoveName::text);
     if (found == legal.end())
-      throw Error(detail::quote(text) + " is not the number of a legal move");
+      throw Error(tools::quote(text) + " is not the number of a legal move");
     Turn next{game(), found->number};
     next.game.play(next.move);
     if (search_) search_->advance(next.move);
