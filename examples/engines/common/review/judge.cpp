@@ -90,7 +90,7 @@ void Judge::find_best(std::vector<Candidate>& candidates, MoveCode played) {
 }
 
 void Judge::name_line(Candidate& candidate) {
-  const auto to_mate = static_cast<std::size_t>(2 * std::abs(candidate.score.mate));
+  const std::size_t to_mate = 2 * static_cast<std::size_t>(std::abs(candidate.score.mate));
   candidate.line.resize(std::min(candidate.line.size(), std::max(longest_line, to_mate)));
   reviewer_.go_to(game_, ply_);
   for (const MoveCode move : candidate.line) {
