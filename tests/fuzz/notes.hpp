@@ -8,11 +8,14 @@
 namespace fuzz {
 
 /// `noted` is `source` with notes, and `annotated(text, has_notes)` writes or removes them.
+/// That may change spaces, and the characters in `structure`.
 inline void require_only_notes_added(std::string_view source, const std::string& noted,
-                                     std::string (*annotated)(std::string_view, bool)) {
-  const auto substance = [](std::string text) {
-    std::erase_if(text, [](char c) {
-      return std::string_view(" \t\r\n\v\f();").find(c) != std::string_view::npos;
+                                     std::string (*annotated)(std::string_view, bool),
+                                     std::string_view structure = "()") {
+  const auto substance = [&](std::string text) {
+    std::erase_if(text, [&](char c) {
+      return std::string_view(" \t\r\n\v\f").find(c) != std::string_view::npos ||
+             structure.find(c) != structure.npos;
     });
     return text;
   };

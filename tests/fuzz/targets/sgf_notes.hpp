@@ -48,7 +48,7 @@ inline void run(std::string_view bytes) {
   surely([&] { return go::declare_utf8(noted, offsets); });
   // A displaced property comes back under its plain name, however the user has spelt it.
   if (is_utf8 && letters.find('H') == letters.npos && letters.find('K') == letters.npos)
-    require_only_notes_added(bytes, noted, annotated);
+    require_only_notes_added(bytes, noted, annotated, "();");  // A root may gain its semicolon.
 }
 
 inline Seeds seeds() {

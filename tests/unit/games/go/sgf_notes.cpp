@@ -67,6 +67,9 @@ TEST_CASE("a better line in SGF stays once the user has changed it") {
   const SgfNote note{.variation = {{Color::black, Move::at(1, 1)}, {Color::white, Move::at(2, 2)}}};
   const std::string noted = with_notes("(;;B[aa])", {note});
   CHECK(with_notes(noted, {}) == "(;(;B[aa]))");
+  const std::string mark =
+      noted.substr(noted.find("HBN"), noted.rfind(']') + 1 - noted.find("HBN"));
+  CHECK(with_notes(replaced(noted, "W[cc]" + mark, mark + "W[cc]"), {}) == "(;(;B[aa]))");
   for (const std::string& changed :
        {replaced(noted, "bb]", "bb]C[Yes]"), replaced(noted, "cc]", "cd]"),
         replaced(noted, "cc]", "cc];B[dd]"), replaced(noted, ";W[cc]", "(;W[ee])(;W[cc]") + ')'}) {
